@@ -1,0 +1,86 @@
+// A context's life, and its scratch memory.
+#include "common/context.h"
+
+#include <stdlib.h>
+
+static cb_status describe_device(cb_context *context, int device) {
+    int shared_limit = 0;
+    int l2_bytes = 0;
+    TRY_CUDA(cudaDeviceGetAttribute(&context->sm_count, cudaDevAttrMultiProcessorCount, device));
+    TRY_CUDA(
+        cudaDeviceGetAttribute(&shared_limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+    TRY_CUDA(cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, device));
+    context->shared_limit = (size_t)shared_limit;
+    context->l2_bytes = (size_t)l2_bytes;
+    return status_of(loaded_arch(&context->arch), "loading the kernels");
+}
+
+static cb_status set_up(cb_context *context) {
+    int device = 0;
+    TRY_CUDA(cudaGetDevice(&device));
+    TRY(describe_device(context, device));
+
+    const struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {.type = cudaMemLocationTypeDevice, .id = device}};
+    TRY_CUDA(cudaMemPoolCreate(&context->pool, &properties));
+    // By default a pool returns its memory at every synchronisation, and the next call pays.
+    uint64_t keep_all = UINT64_MAX;
+    TRY_CUDA(cudaMemPoolSetAttribute(context->pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
+
+    TRY(scratch_take(context, sizeof(resident_state), (void **)&context->resident));
+    TRY_CUDA(cudaMemsetAsync(context->resident, 0, sizeof(resident_state), context->stream));
+    return CB_SUCCESS;
+}
+
+cb_status cb_context_create(cb_context **context, struct CUstream_st *stream) {
+    if (!context)
+        return refuse(CB_INVALID_ARGUMENT, "cb_context_create: context is null");
+    *context = calloc(1, sizeof **context);
+    if (!*context)
+        return refuse(CB_OUT_OF_MEMORY, "cb_context_create: out of host memory");
+    (*context)->stream = stream;
+    const cb_status status = set_up(*context);
+    if (status != CB_SUCCESS) {
+        cb_context_destroy(*context);
+        *context = NULL;
+    }
+    return status;
+}
+
+void cb_context_destroy(cb_context *context) {
+    if (!context)
+        return;
+    scratch_release(context, context->resident);
+    if (context->pool)
+        cudaMemPoolDestroy(context->pool); // takes effect once the queued releases have run
+    free(context);
+}
+
+cb_status context_imitate(cb_context *context, int arch) {
+    static const struct {
+        int arch;
+        int64_t shared_kib;
+    } cards[] = {{75, 64}, {80, 163}, {86, 99}, {89, 99}, {90, 227}};
+    for (size_t i = 0; i < COUNT_OF(cards); i++) {
+        const bool lacks_wgmma = arch == HOPPER && context->arch != HOPPER;
+        if (cards[i].arch != arch || arch > context->arch || lacks_wgmma)
+            continue;
+        context->arch = arch;
+        context->shared_limit = lesser(context->shared_limit, cards[i].shared_kib * 1024);
+        return CB_SUCCESS;
+    }
+    return refuse(CB_UNSUPPORTED,
+                  "sm_%d cannot imitate sm_%d; choose an older one of 75, 80, 86, 89",
+                  context->arch, arch);
+}
+
+cb_status scratch_take(cb_context *context, size_t bytes, void **scratch) {
+    return status_of(cudaMallocFromPoolAsync(scratch, bytes, context->pool, context->stream),
+                     "allocating scratch memory");
+}
+
+void scratch_release(cb_context *context, void *scratch) {
+    if (scratch)
+        cudaFreeAsync(scratch, context->stream);
+}

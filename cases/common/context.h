@@ -1,0 +1,62 @@
+// The inside of a cb_context, and how library code reports an error.
+#pragma once
+
+#include "casebook.h"
+#include "common/basics.h"
+
+#include <cuda_runtime_api.h>
+
+BEGIN_C
+
+enum { TURING = 75, AMPERE = 80, HOPPER = 90 };
+
+// What a watched wait leaves behind when its deadline passes (watchdog.cuh).
+typedef struct stuck_wait {
+    char barrier[16];
+    int block, warp, stage, parity;
+} stuck_wait;
+
+typedef struct hang_log {
+    unsigned count;
+    stuck_wait waits[16];
+} hang_log;
+
+// Device memory that lives as long as the context and starts as zeros.
+typedef struct resident_state {
+    hang_log hangs;
+} resident_state;
+
+struct cb_context {
+    cudaStream_t stream;
+    cudaMemPool_t pool;
+    resident_state *resident;
+    int arch; // of the code that runs: a Hopper card given only sm_80 code counts as 80
+    int sm_count;
+    size_t shared_limit; // for one block
+    size_t l2_bytes;
+};
+
+// Makes the context choose kernels as an older card would, with that card's shared memory.
+cb_status context_imitate(cb_context *context, int arch);
+
+// Stream-ordered scratch: usable by work queued after the take and before the release.
+cb_status scratch_take(cb_context *context, size_t bytes, void **scratch);
+void scratch_release(cb_context *context, void *scratch);
+
+// Sets the text of cb_last_error() and returns `status`.
+PRINTF_LIKE(2, 3) cb_status refuse(cb_status status, const char *format, ...);
+cb_status status_of(cudaError_t error, const char *doing);
+
+// The virtual architecture of the kernels that the current device will load.
+cudaError_t loaded_arch(int *arch);
+
+// Returns from the calling function unless the step succeeded.
+#define TRY(step)                                                                                  \
+    do {                                                                                           \
+        const cb_status step_status = (step);                                                      \
+        if (step_status != CB_SUCCESS)                                                             \
+            return step_status;                                                                    \
+    } while (0)
+#define TRY_CUDA(call) TRY(status_of((call), #call))
+
+END_C

@@ -1,0 +1,15 @@
+// Clusters: blocks that run at the same time and can reach each other's shared memory.
+#pragma once
+
+#include <ptx/start.cuh>
+
+PTX_WRAPPER int cluster_rank() {
+    int rank = 0;
+    ON_HOPPER("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+    return rank;
+}
+
+// __syncthreads() across the cluster.
+PTX_WRAPPER void cluster_sync() {
+    ON_HOPPER("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}

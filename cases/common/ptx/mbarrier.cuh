@@ -1,0 +1,79 @@
+// mbarrier: a barrier in shared memory that counts both arriving threads and arriving bytes.
+//
+// A phase completes when all its arrivals and all its expected bytes are in; the next one then
+// begins. A wait names the phase it needs only by parity. A new barrier is in phase 0 and treats
+// the phase before it as complete, so a wait for parity 1 passes at once.
+#pragma once
+
+#include <ptx/shared.cuh>
+
+struct mbarrier {
+    uint64_t state;
+};
+
+PTX_WRAPPER void mbarrier_init(mbarrier *barrier, int arrivals) {
+    ON_HOPPER("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)),
+              "r"(arrivals)
+              : "memory");
+}
+
+// Orders the inits before their use by the copy engine and by other blocks of the cluster.
+PTX_WRAPPER void mbarrier_publish_inits() {
+    ON_HOPPER("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+PTX_WRAPPER void mbarrier_arrive(mbarrier *barrier) {
+    ON_HOPPER("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+// Arrives at the barrier with the same address in block `rank` of the cluster.
+PTX_WRAPPER void mbarrier_arrive_in(mbarrier *barrier, int rank) {
+    ON_HOPPER("{ .reg .b32 remote;\n"
+              "  mapa.shared::cluster.u32 remote, %0, %1;\n"
+              "  mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(shared_address(barrier)),
+              "r"(rank)
+              : "memory");
+}
+
+// Arrives, and holds the phase open until copies have delivered `bytes` more.
+PTX_WRAPPER void mbarrier_arrive_expecting(mbarrier *barrier, int bytes) {
+    ON_HOPPER(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
+        "r"(bytes)
+        : "memory");
+}
+
+// Waits for the phase of this parity, and returns false if it has not come after `polls` tries.
+// The deadline counts polls, not time, so that a debugger or a time slice cannot trip it.
+PTX_WRAPPER bool mbarrier_wait_for(mbarrier *barrier, int parity, uint32_t polls) {
+    uint32_t complete = 0;
+    ON_HOPPER("{ .reg .pred done, again; .reg .b32 left;\n"
+              "  mov.b32 left, %3;\n"
+              "poll:\n"
+              "  mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
+              "  sub.u32 left, left, 1;\n"
+              "  setp.ne.and.u32 again, left, 0, !done;\n"
+              "  @again bra poll;\n"
+              "  selp.b32 %0, 1, 0, done; }"
+              : "=r"(complete)
+              : "r"(shared_address(barrier)), "r"(parity), "r"(polls)
+              : "memory");
+    return complete;
+}
+
+// Waits for the phase of this parity. One that never comes traps instead of hanging the card.
+PTX_WRAPPER void mbarrier_wait(mbarrier *barrier, int parity) {
+    ON_HOPPER("{ .reg .pred done, again; .reg .b32 left;\n"
+              "  mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+              "  @done bra passed;\n"
+              "  mov.b32 left, 1 << 24;\n"
+              "poll:\n"
+              "  sub.u32 left, left, 1;\n"
+              "  setp.ne.u32 again, left, 0;\n"
+              "  @!again trap;\n"
+              "  mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+              "  @!done bra poll;\n"
+              "passed: }" ::"r"(shared_address(barrier)),
+              "r"(parity)
+              : "memory");
+}

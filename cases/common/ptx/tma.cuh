@@ -1,0 +1,53 @@
+// The tensor memory accelerator: one thread has a whole box copied between global and shared
+// memory. A tensor map (tensor_map.h) describes the matrix and the box. What lies outside the
+// matrix loads as zeros and is not stored.
+#pragma once
+
+#include <cuda.h>
+#include <ptx/mbarrier.cuh>
+
+// Counts the whole box's bytes on `barrier` once they have landed.
+PTX_WRAPPER void tma_load(void *shared, const CUtensorMap *map, int row, int column,
+                          mbarrier *barrier) {
+    ON_HOPPER("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
+              "[%0], [%1, {%2, %3}], [%4];" ::"r"(shared_address(shared)),
+              "l"(map), "r"(column), "r"(row), "r"(shared_address(barrier))
+              : "memory");
+}
+
+// Reads the box once and delivers it to the same address, and the same barrier, in every block of
+// the cluster whose bit is set in `ranks`.
+PTX_WRAPPER void tma_multicast(void *shared, const CUtensorMap *map, int row, int column,
+                               mbarrier *barrier, uint16_t ranks) {
+    ON_HOPPER("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+              ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(shared)),
+              "l"(map), "r"(column), "r"(row), "r"(shared_address(barrier)), "h"(ranks)
+              : "memory");
+}
+
+PTX_WRAPPER void tma_store(const CUtensorMap *map, int row, int column, const void *shared) {
+    ON_HOPPER(
+        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(map),
+        "r"(column), "r"(row), "r"(shared_address(shared))
+        : "memory");
+}
+
+PTX_WRAPPER void tma_store_commit() {
+    ON_HOPPER("cp.async.bulk.commit_group;" ::: "memory");
+}
+
+// Waits until all but this thread's newest PENDING groups of stores have read their shared memory.
+template <int PENDING>
+PTX_WRAPPER void tma_store_wait() {
+    ON_HOPPER("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
+}
+
+// Orders this thread's ordinary writes to shared memory before later reads by TMA or wgmma.
+PTX_WRAPPER void fence_async_proxy() {
+    ON_HOPPER("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// Fetches the map itself, which the first copy would otherwise wait for.
+PTX_WRAPPER void tma_prefetch_map(const CUtensorMap *map) {
+    ON_HOPPER("prefetch.tensormap [%0];" ::"l"(map) : "memory");
+}

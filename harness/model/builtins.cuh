@@ -1,0 +1,89 @@
+// What nvcc gives every .cu file for free, for the host compiler. The build includes this first.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "harness/model/model.h"
+
+#include <device_launch_parameters.h>
+#include <math.h>
+#include <string.h>
+
+#undef __shared__
+#undef __launch_bounds__
+#undef __grid_constant__
+#define __shared__ static thread_local
+#define __launch_bounds__(...)
+#define __grid_constant__
+
+static inline void __syncthreads() {
+    model_sync_block(0, 0);
+}
+
+static inline void __syncwarp(unsigned lanes = ~0U) {
+    model_sync_warp(lanes);
+}
+
+[[noreturn]] static inline void __trap() {
+    model_fault(cudaErrorLaunchFailure, "trap");
+}
+
+static inline int model_lane() {
+    return (int)((threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32);
+}
+
+template <typename Value>
+static Value __shfl_sync(unsigned lanes, Value value, int source_lane) {
+    model_shuffle(lanes, &value, sizeof value, source_lane & 31);
+    return value;
+}
+
+template <typename Value>
+static Value __shfl_xor_sync(unsigned lanes, Value value, int flipped_bits) {
+    return __shfl_sync(lanes, value, model_lane() ^ flipped_bits);
+}
+
+template <typename Value>
+static Value __shfl_down_sync(unsigned lanes, Value value, int distance) {
+    model_shuffle(lanes, &value, sizeof value, model_lane() + distance);
+    return value;
+}
+
+template <typename Value>
+static Value min(Value a, Value b) {
+    return b < a ? b : a;
+}
+
+template <typename Value>
+static Value max(Value a, Value b) {
+    return a < b ? b : a;
+}
+
+// Only one fiber runs at a time, so plain arithmetic is atomic.
+template <typename Value>
+static Value atomicAdd(Value *address, Value value) {
+    model_maybe_switch_block();
+    const Value before = *address;
+    *address = before + value;
+    return before;
+}
+
+template <typename Value>
+static Value atomicMin(Value *address, Value value) {
+    const Value before = *address;
+    *address = min(before, value);
+    return before;
+}
+
+template <typename Value>
+static Value __ldg(const Value *address) {
+    return *address;
+}
+
+static inline float __uint_as_float(unsigned bits) {
+    return __builtin_bit_cast(float, bits);
+}
+
+static inline unsigned __float_as_uint(float value) {
+    return __builtin_bit_cast(unsigned, value);
+}

@@ -1,0 +1,92 @@
+// The rest of the CUDA runtime: what the model's card says about itself.
+#include "harness/model/machine.h"
+
+#include <string.h>
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    *count = 1;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int *device) {
+    *device = 0;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+    return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
+    static const int values[cudaDevAttrMax] = {[cudaDevAttrMultiProcessorCount] = MODEL_SMS,
+                                               [cudaDevAttrMaxSharedMemoryPerBlockOptin] =
+                                                   MAX_SHARED,
+                                               [cudaDevAttrL2CacheSize] = 1 << 20};
+    *value = values[attr];
+    return *value ? cudaSetDevice(device) : cudaErrorNotSupported;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
+    *prop =
+        (struct cudaDeviceProp){.name = "CPU model", .major = 9, .multiProcessorCount = MODEL_SMS};
+    size_t free_bytes = 0;
+    cudaMemGetInfo(&free_bytes, &prop->totalGlobalMem);
+    return cudaSetDevice(device);
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion) {
+    *driverVersion = CUDART_VERSION;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
+    *attr = (struct cudaFuncAttributes){.ptxVersion = 90};
+    return func ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+}
+
+cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value) {
+    const bool too_much = attr == cudaFuncAttributeMaxDynamicSharedMemorySize && value > MAX_SHARED;
+    return func && !too_much ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr,
+                                             unsigned cudaVersion, unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult *driverStatus) {
+    (void)cudaVersion, (void)flags, (void)driverStatus;
+    *funcPtr = strcmp(symbol, "cuTensorMapEncodeTiled") == 0 ? tensor_map_encoder() : NULL;
+    return cudaSuccess;
+}
+
+// A pool keeps nothing here, so that scratch memory is always fresh poison.
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps) {
+    *memPool = NULL;
+    return cudaSetDevice(poolProps->location.id);
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value) {
+    (void)memPool, (void)attr, (void)value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
+    (void)memPool;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool,
+                                    cudaStream_t stream) {
+    (void)memPool, (void)stream;
+    return cudaMalloc(ptr, size);
+}
+
+cudaError_t cudaGetLastError(void) {
+    return model.fault;
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+    if (error != cudaSuccess && error == model.fault)
+        return model.fault_text;
+    return error == cudaSuccess                 ? "no error"
+           : error == cudaErrorMemoryAllocation ? "out of memory"
+                                                : "invalid argument";
+}

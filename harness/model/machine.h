@@ -1,0 +1,155 @@
+// The inside of the CPU model: a small Hopper card.
+//
+//     stream  ->  grid  ->  block: an OS thread, whose thread-local data is the shared memory
+//                             ->  thread: a fiber, which runs until it has to wait
+//
+// One baton passes between the host and the blocks, so nothing here needs a lock.
+#pragma once
+
+#include "harness/model/fiber.h"
+#include "harness/model/model.h"
+
+#include <semaphore.h>
+
+enum {
+    MODEL_SMS = 6,
+    MAX_CLUSTER = 8,
+    MAX_THREADS = 1024,
+    LANES = 32,
+    MAX_SHARED = 227 * 1024,
+    STACK_BYTES = 32 * 1024 + 64, // the odd 64 keeps the stacks out of each other's cache sets
+    POISON = 0xff,                // NaN in every floating-point format
+};
+
+typedef struct range {
+    uint8_t *begin;
+    size_t bytes;
+} range;
+
+// An asynchronous operation that has been issued and has not yet taken effect.
+typedef struct deferred {
+    struct deferred *next;
+    model_action *action;
+    const void *barrier; // that a TMA load will signal
+    unsigned group;      // that any other operation was committed in
+    _Alignas(16) uint8_t closure[];
+} deferred;
+
+typedef struct operation_queue {
+    deferred *first, *last;
+    unsigned commits;
+} operation_queue;
+
+typedef struct rendezvous {
+    uint32_t generation;
+    int arrived, expected;
+} rendezvous;
+
+typedef struct thread {
+    fiber fiber;
+    uint3 index;
+    int rank; // in its block
+    bool exited;
+    const uint32_t *watched; // asleep while *watched == unchanged
+    uint32_t unchanged;
+    const char *waits_for;
+    bool has_deadline, timed_out;
+    operation_queue queues[QUEUE_COUNT];
+} thread;
+
+typedef struct lane_offer {
+    _Alignas(8) uint8_t bytes[32];
+} lane_offer;
+
+typedef struct warp {
+    rendezvous meeting;
+    unsigned live_lanes, meeting_lanes;
+    lane_offer offers[2][LANES]; // two, because a lane can be one exchange ahead of the others
+} warp;
+
+typedef struct cluster {
+    struct block *blocks[MAX_CLUSTER]; // null once exited
+    int live_threads, live_blocks;
+    rendezvous meeting;
+} cluster;
+
+typedef struct grid {
+    dim3 blocks, threads;
+    size_t shared_bytes;
+    int cluster_size;
+    model_action *body;
+    range closure;
+    uint64_t serial;
+    int64_t started; // clusters
+    int resident;    // blocks
+} grid;
+
+typedef struct block {
+    grid *grid; // null while the OS thread is idle
+    cluster *cluster;
+    uint3 index;
+    int cluster_rank, thread_count, live_threads, switches_left;
+    thread threads[MAX_THREADS];
+    warp warps[MAX_THREADS / LANES];
+    rendezvous barriers[16];
+    operation_queue incoming; // TMA loads
+    bool yielded;
+
+    sem_t baton;
+    fiber home;
+    range stacks, all_shared;
+    uint8_t *dynamic_shared;
+    uint64_t last_serial;
+} block;
+
+typedef struct model_state {
+    block *block; // that holds the baton
+    thread *thread;
+    uint64_t random;
+    bool late;
+    cudaError_t fault; // sticky, as on a GPU
+    char fault_text[512];
+} model_state;
+
+extern model_state model;
+
+static inline bool holds(range outer, const void *pointer, size_t bytes) {
+    const size_t offset = (uintptr_t)pointer - (uintptr_t)outer.begin;
+    return offset <= outer.bytes && bytes <= outer.bytes - offset;
+}
+
+// streams.c
+cudaError_t run_until_idle(cudaStream_t stream);
+void enqueue_action(cudaStream_t stream, model_action *action, const void *closure, size_t bytes);
+
+// blocks.c
+bool start_blocks(grid *launched); // as many as fit; false once the grid has ended
+bool run_some_block(void);
+void resolve_deadlock(void);
+block *cluster_peer(int rank);
+void *peer_address(const block *peer, const void *shared);
+
+// threads.c
+void prepare_threads(block *resident);
+bool run_threads(block *resident);
+bool can_run(const thread *candidate);
+bool sleep_while(const uint32_t *word, const char *waits_for, bool has_deadline);
+
+// sync.c
+const lane_offer *exchange_in_warp(unsigned lanes, const void *offer, size_t bytes);
+void leave_barriers(void);
+void deliver_bytes(void *barrier, int bytes);
+
+// deferred.c
+void defer(operation_queue *queue, const void *barrier, model_action *action, const void *closure,
+           size_t bytes);
+bool complete_awaited_load(block *resident);
+void discard(operation_queue *queue);
+
+// memory.c
+void *allocate_or_die(size_t bytes);
+void check_global(const void *pointer, size_t bytes, size_t alignment, bool is_write);
+void check_shared(const void *pointer, size_t bytes, size_t alignment);
+
+// tma.c
+void *tensor_map_encoder(void);

@@ -1,0 +1,57 @@
+// The CPU model, as kernels and the harness see it. notes/model.md explains what it checks.
+#pragma once
+
+#include "common/basics.h"
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+BEGIN_C
+
+// ---- For the host
+
+// The seed orders blocks, warps and lanes. If `late`, asynchronous operations complete only when
+// something waits for them, and their destination holds NaN until then; if not, at once.
+void model_set_schedule(uint64_t seed, bool late);
+
+// Narrows what kernels may touch of the allocation around [begin, begin + bytes) to just that.
+void model_restrict(const void *begin, size_t bytes);
+
+typedef void model_action(const void *closure);
+cudaError_t model_start_kernel(const cudaLaunchConfig_t *config, model_action *body,
+                               const void *closure, size_t closure_bytes);
+
+// ---- For kernels
+
+__attribute__((noreturn))
+PRINTF_LIKE(2, 3) void model_fault(cudaError_t error, const char *format, ...);
+
+void *model_dynamic_shared(void);
+uint32_t model_shared_address(const void *pointer);
+int model_cluster_rank(void);
+
+void model_sync_block(int barrier, int threads); // 0 threads: all that have not exited
+void model_sync_cluster(void);
+void model_sync_warp(unsigned lanes);
+void model_shuffle(unsigned lanes, void *value, size_t bytes, int source_lane);
+void model_maybe_switch_block(void);
+
+void model_mbarrier_init(void *barrier, int arrivals);
+void model_mbarrier_arrive(void *barrier, int rank, int expected_bytes);
+bool model_mbarrier_wait(void *barrier, int parity, bool has_deadline);
+
+typedef enum model_queue { COPY_QUEUE, STORE_QUEUE, PRODUCT_QUEUE, QUEUE_COUNT } model_queue;
+void model_commit(model_queue queue);
+void model_wait(model_queue queue, int pending_groups);
+
+void model_copy_async(void *shared, const void *global, int valid_bytes);
+void model_tma_load(void *shared, const CUtensorMap *map, int row, int column, void *barrier,
+                    unsigned ranks);
+void model_tma_store(const CUtensorMap *map, int row, int column, const void *shared);
+
+void model_load_matrices(uint32_t matrices[4], const void *row);
+void model_store_matrices(void *row, const uint32_t matrices[4]);
+void model_mma(float sums[4], const uint32_t a[4], uint32_t b_low, uint32_t b_high);
+void model_wgmma(float *sums, int columns, uint64_t a, uint64_t b, bool accumulate);
+
+END_C

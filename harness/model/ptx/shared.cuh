@@ -1,0 +1,14 @@
+#pragma once
+
+template <typename Layout>
+static Layout &dynamic_shared() {
+    return *static_cast<Layout *>(model_dynamic_shared());
+}
+
+static inline uint32_t shared_address(const void *pointer) {
+    return model_shared_address(pointer);
+}
+
+static inline void sync_threads_on(int barrier, int threads) {
+    model_sync_block(barrier, threads);
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <ptx/mbarrier.cuh>
+
+static inline void tma_load(void *shared, const CUtensorMap *map, int row, int column,
+                            mbarrier *barrier) {
+    model_tma_load(shared, map, row, column, barrier, 1U << model_cluster_rank());
+}
+
+static inline void tma_multicast(void *shared, const CUtensorMap *map, int row, int column,
+                                 mbarrier *barrier, uint16_t ranks) {
+    model_tma_load(shared, map, row, column, barrier, ranks);
+}
+
+static inline void tma_store(const CUtensorMap *map, int row, int column, const void *shared) {
+    model_tma_store(map, row, column, shared);
+}
+
+static inline void tma_store_commit() {
+    model_commit(STORE_QUEUE);
+}
+
+template <int PENDING>
+static void tma_store_wait() {
+    model_wait(STORE_QUEUE, PENDING);
+}
+
+static inline void fence_async_proxy() {}
+static inline void tma_prefetch_map(const CUtensorMap * /*map*/) {}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <ptx/shared.cuh>
+
+static inline void wgmma_fence() {}
+
+static inline void wgmma_commit() {
+    model_commit(PRODUCT_QUEUE);
+}
+
+template <int PENDING>
+static void wgmma_wait() {
+    model_wait(PRODUCT_QUEUE, PENDING);
+    __syncwarp(); // one lane may now release the operands for its whole warp
+}
+
+template <int COUNT>
+static void wgmma_finish(float (&/*sums*/)[COUNT]) {
+    wgmma_wait<0>();
+}
+
+template <int REGISTERS>
+static void shrink_registers() {}
+
+template <int REGISTERS>
+static void grow_registers() {}
+
+template <int COUNT>
+static void wgmma(float (&sums)[COUNT], uint64_t a, uint64_t b, bool accumulate) {
+    model_wgmma(sums, 2 * COUNT, a, b, accumulate);
+}

@@ -1,0 +1,142 @@
+// Streams. Nothing runs until the host waits; then every stream advances, their grids interleaved.
+#include "harness/model/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CLOSURE_ALIGNMENT = 128 }; // a tensor map's
+
+typedef struct work {
+    struct work *next;
+    grid grid; // with no blocks, its body is an action for the host to run in stream order
+} work;
+
+struct CUstream_st {
+    struct CUstream_st *next;
+    work *first, *last;
+};
+
+static struct CUstream_st default_stream;
+
+static void enqueue(cudaStream_t stream, grid queued, const void *closure, size_t bytes) {
+    static uint64_t serial;
+    stream = stream ? stream : &default_stream;
+    work *added = allocate_or_die(sizeof *added + CLOSURE_ALIGNMENT + bytes);
+    uint8_t *copy = (uint8_t *)round_up((int64_t)(added + 1), CLOSURE_ALIGNMENT);
+    added->grid = queued;
+    added->grid.closure = (range){memcpy(copy, closure, bytes), bytes};
+    added->grid.serial = ++serial;
+    *(stream->first ? &stream->last->next : &stream->first) = added;
+    stream->last = added;
+}
+
+void enqueue_action(cudaStream_t stream, model_action *action, const void *closure, size_t bytes) {
+    enqueue(stream, (grid){.body = action}, closure, bytes);
+}
+
+static bool is_valid(const grid *launched) {
+    const dim3 blocks = launched->blocks;
+    const dim3 threads = launched->threads;
+    return (uint64_t)threads.x * threads.y * threads.z - 1 < MAX_THREADS &&
+           blocks.x - 1 < INT32_MAX && blocks.y - 1 < UINT16_MAX && blocks.z - 1 < UINT16_MAX &&
+           launched->shared_bytes <= MAX_SHARED && launched->cluster_size <= MAX_CLUSTER &&
+           blocks.x % launched->cluster_size == 0;
+}
+
+cudaError_t model_start_kernel(const cudaLaunchConfig_t *config, model_action *body,
+                               const void *closure, size_t closure_bytes) {
+    grid launched = {.blocks = config->gridDim,
+                     .threads = config->blockDim,
+                     .shared_bytes = config->dynamicSmemBytes,
+                     .cluster_size = 1,
+                     .body = body};
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        if (config->attrs[i].id == cudaLaunchAttributeClusterDimension)
+            launched.cluster_size = (int)config->attrs[i].val.clusterDim.x;
+    if (!is_valid(&launched))
+        return cudaErrorInvalidValue;
+    if (!model.fault)
+        enqueue(config->stream, launched, closure, closure_bytes);
+    return model.fault;
+}
+
+// Takes finished work off the front of the stream, and starts what is next.
+static void advance(cudaStream_t stream) {
+    while (stream->first) {
+        work *front = stream->first;
+        if (front->grid.blocks.x == 0)
+            front->grid.body(front->grid.closure.begin);
+        else if (start_blocks(&front->grid))
+            return;
+        stream->first = front->next;
+        free(front);
+    }
+}
+
+cudaError_t run_until_idle(cudaStream_t stream) {
+    stream = stream ? stream : &default_stream;
+    while (!model.fault) {
+        for (cudaStream_t each = &default_stream; each; each = each->next)
+            advance(each);
+        if (!stream->first)
+            break;
+        if (!run_some_block())
+            resolve_deadlock();
+    }
+    return model.fault;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    return run_until_idle(stream);
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+    for (cudaStream_t each = &default_stream; each; each = each->next)
+        run_until_idle(each);
+    return model.fault;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags) {
+    (void)flags; // no stream of the model waits for the default one
+    *pStream = allocate_or_die(sizeof **pStream);
+    (*pStream)->next = default_stream.next;
+    default_stream.next = *pStream;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    const cudaError_t error = run_until_idle(stream);
+    cudaStream_t before = &default_stream;
+    while (before->next != stream)
+        before = before->next;
+    before->next = stream->next;
+    free(stream);
+    return error;
+}
+
+typedef struct transfer {
+    void *to;
+    const void *from; // null to fill with `value`
+    size_t bytes;
+    int value;
+} transfer;
+
+static void perform(const void *closure) {
+    const transfer *job = closure;
+    if (job->from)
+        memmove(job->to, job->from, job->bytes);
+    else
+        memset(job->to, job->value, job->bytes);
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
+    enqueue_action(stream, perform, &(transfer){devPtr, NULL, count, value}, sizeof(transfer));
+    return model.fault;
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    enqueue_action(stream, perform, &(transfer){dst, src, count, 0}, sizeof(transfer));
+    // Host memory is pageable here, so the call may not return while it is still in use.
+    return kind == cudaMemcpyDeviceToDevice ? model.fault : run_until_idle(stream);
+}

@@ -1,0 +1,12 @@
+// The little that differs between a GPU (gpu/platform.c) and the CPU model (model/platform.c).
+#pragma once
+
+#include "common/basics.h"
+
+bool platform_is_model(void);
+
+// Chooses the model's schedule (model.h). A GPU has its own ideas.
+void platform_set_schedule(uint64_t seed, bool late);
+
+// On the model, a kernel now faults if it touches this allocation outside the given bytes.
+void platform_restrict(const void *begin, size_t bytes);

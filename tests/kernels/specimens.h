@@ -1,0 +1,25 @@
+// Small kernels that exercise the PTX wrappers and the model. All read the same matrix.
+#pragma once
+
+#include "common/context.h"
+
+BEGIN_C
+
+enum { SPECIMEN_ROWS = 256, SPECIMEN_COLUMNS = 64, SPECIMEN_OUTPUTS = 64 * 256 };
+
+// The matrix holds these small integers, as bf16.
+SHARED_FUNCTION int specimen_value(int row, int column) {
+    return (int)(scramble(row * SPECIMEN_COLUMNS + column) % 31) - 15;
+}
+
+typedef cb_status specimen(cb_context *context, const uint16_t *matrix, float *out);
+
+// wrappers.cu
+specimen run_copy_async, run_mma, run_wgmma_128, run_wgmma_256, run_tma_edges, run_multicast,
+    run_store_matrices, run_parity_waits, run_chained_grids, run_shuffles;
+
+// mistakes.cu
+specimen run_read_past_end, run_misaligned_vector, run_shared_overrun, run_barrier_deadlock,
+    run_unwaited_copy, run_unwaited_tma, run_unwaited_wgmma, run_exit_during_store, run_tickets;
+
+END_C

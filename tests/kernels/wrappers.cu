@@ -1,0 +1,187 @@
+// Each wrapper used correctly. test_wrappers.c says what must come out.
+#include "tests/kernels/staging.cuh"
+
+#include <ptx/cluster.cuh>
+#include <ptx/cp_async.cuh>
+#include <ptx/mma.cuh>
+#include <ptx/wgmma.cuh>
+
+DEVICE_FUNCTION void write_out(staging &shared, float *out, int rows) {
+    for (int i = (int)threadIdx.x; i < rows * SPECIMEN_COLUMNS; i += (int)blockDim.x)
+        out[i] = value_in(shared, i / SPECIMEN_COLUMNS, i % SPECIMEN_COLUMNS);
+}
+
+// Lane l copies row l, in one group a chunk. Chunk c keeps only its first c values.
+static __global__ void copy_async_kernel(const uint16_t *matrix, float *out) {
+    staging &shared = dynamic_shared<staging>();
+    const int row = (int)threadIdx.x;
+    for (int chunk = 0; chunk < ROW_CHUNKS; chunk++) {
+        copy_async(chunk_at(shared.tile, row, chunk), matrix + row * SPECIMEN_COLUMNS + chunk * 8,
+                   2 * chunk);
+        copy_async_commit();
+    }
+    copy_async_wait<0>();
+    __syncwarp();
+    write_out(shared, out, WARP);
+}
+
+cb_status run_copy_async(cb_context *context, const uint16_t *matrix, float *out) {
+    return launch(context, copy_async_kernel, {1, WARP, sizeof(staging)}, matrix, out);
+}
+
+// Rows 0 to 15 times rows 0 to 7, over the first 16 columns.
+static __global__ void mma_kernel(const uint16_t *matrix, float *out) {
+    __shared__ uint4 rows[WARP];
+    const int lane = (int)threadIdx.x;
+    rows[lane] =
+        *reinterpret_cast<const uint4 *>(matrix + lane % 16 * SPECIMEN_COLUMNS + lane / 16 * 8);
+    __syncwarp();
+    uint32_t a[4] = {};
+    float sums[4] = {};
+    load_matrices(a, &rows[lane]);
+    mma_16x8x16(sums, a, a[0], a[2]);
+    for (int i = 0; i < 4; i++)
+        out[(lane / 4 + i / 2 * 8) * 8 + lane % 4 * 2 + i % 2] = sums[i];
+}
+
+cb_status run_mma(cb_context *context, const uint16_t *matrix, float *out) {
+    return launch(context, mma_kernel, {1, WARP}, matrix, out);
+}
+
+// Rows 0 to 63 times rows 0 to N - 1. The sums start as rubbish that the first step must drop.
+template <int N>
+static __global__ void __launch_bounds__(128, 1)
+    wgmma_kernel(const __grid_constant__ CUtensorMap map, float *out) {
+    staging &shared = dynamic_shared<staging>();
+    start_box(shared, &map, 0, 0);
+    mbarrier_wait(&shared.landed, 0);
+    float sums[N / 2];
+    for (float &sum : sums)
+        sum = 1000;
+    const uint64_t tile = tile_descriptor(shared.tile, 0);
+    wgmma_fence();
+#pragma unroll
+    for (int step = 0; step < 4; step++)
+        wgmma(sums, tile + step * DESCRIPTOR_K_STEP, tile + step * DESCRIPTOR_K_STEP, step > 0);
+    wgmma_commit();
+    wgmma_finish(sums);
+    const int warp = (int)threadIdx.x / WARP, lane = (int)threadIdx.x % WARP;
+#pragma unroll
+    for (int i = 0; i < N / 2; i++)
+        out[(warp * 16 + lane / 4 + i / 2 % 2 * 8) * N + i / 4 * 8 + lane % 4 * 2 + i % 2] =
+            sums[i];
+}
+
+cb_status run_wgmma_128(cb_context *context, const uint16_t *matrix, float *out) {
+    return launch_with_map(context, wgmma_kernel<128>, matrix, out);
+}
+
+cb_status run_wgmma_256(cb_context *context, const uint16_t *matrix, float *out) {
+    return launch_with_map(context, wgmma_kernel<256>, matrix, out);
+}
+
+// A box that hangs over the bottom and the right of the matrix.
+static __global__ void tma_edges_kernel(const __grid_constant__ CUtensorMap map, float *out) {
+    staging &shared = dynamic_shared<staging>();
+    start_box(shared, &map, 101, 24);
+    mbarrier_wait(&shared.landed, 0);
+    write_out(shared, out, SPECIMEN_ROWS);
+}
+
+cb_status run_tma_edges(cb_context *context, const uint16_t *matrix, float *out) {
+    return launch_with_map(context, tma_edges_kernel, matrix, out);
+}
+
+// Block 0 loads for both. Block 1 writes out what it got, and then tells block 0.
+static __global__ void multicast_kernel(const __grid_constant__ CUtensorMap map, float *out) {
+    staging &shared = dynamic_shared<staging>();
+    if (threadIdx.x == 0) {
+        mbarrier_init(&shared.landed, 1);
+        mbarrier_init(&shared.answered, (int)blockDim.x);
+        mbarrier_publish_inits();
+        mbarrier_arrive_expecting(&shared.landed, sizeof shared.tile);
+    }
+    cluster_sync();
+    if (cluster_rank() == 0 && threadIdx.x == 0)
+        tma_multicast(&shared.tile, &map, 0, 0, &shared.landed, 0b11);
+    mbarrier_wait(&shared.landed, 0);
+    if (cluster_rank() == 1) {
+        write_out(shared, out, SPECIMEN_ROWS);
+        mbarrier_arrive_in(&shared.answered, 0);
+    } else {
+        mbarrier_wait(&shared.answered, 0);
+    }
+    cluster_sync();
+}
+
+cb_status run_multicast(cb_context *context, const uint16_t *matrix, float *out) {
+    return launch_with_map(context, multicast_kernel, matrix, out, 2);
+}
+
+// Word w of row r of matrix m holds 100m + 4r + w. The four lie side by side, and TMA stores
+// them to a matrix that is one row shorter than the box.
+static __global__ void store_matrices_kernel(const __grid_constant__ CUtensorMap map) {
+    auto &tile = dynamic_shared<swizzled_tile<8>>();
+    const int lane = (int)threadIdx.x;
+    uint32_t matrices[4];
+    for (int matrix = 0; matrix < 4; matrix++)
+        matrices[matrix] = __float_as_uint((float)(100 * matrix + lane));
+    store_matrices(chunk_at(tile, lane % 8, lane / 8), matrices);
+    fence_async_proxy();
+    sync_threads_on(1, WARP);
+    if (lane == 0) {
+        tma_store(&map, 0, 0, &tile);
+        tma_store_commit();
+        tma_store_wait<0>();
+    }
+}
+
+cb_status run_store_matrices(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    CUtensorMap map;
+    TRY(make_tensor_map(&map, {out, sizeof(float), 7, 16, 16}, 8));
+    return launch(context, store_matrices_kernel, {1, WARP, SWIZZLE_BYTES}, map);
+}
+
+// Which parities pass after 0, 1, 2 and 3 arrivals at a barrier that takes two a phase. The
+// warpgroup also lends out some registers and takes them back, which must change nothing.
+static __global__ void __launch_bounds__(128, 8) parity_kernel(float *out) {
+    __shared__ mbarrier barrier;
+    shrink_registers<24>();
+    grow_registers<32>();
+    if (threadIdx.x > 0)
+        return;
+    mbarrier_init(&barrier, 2);
+    for (int arrivals = 0; arrivals < 4; arrivals++) {
+        for (int parity = 0; parity < 2; parity++)
+            out[arrivals * 2 + parity] = mbarrier_wait_for(&barrier, parity, 4);
+        mbarrier_arrive(&barrier);
+    }
+}
+
+cb_status run_parity_waits(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, parity_kernel, {1, 128}, out);
+}
+
+static __global__ void chained_kernel(float *out, int link) {
+    let_next_grid_start();
+    wait_for_previous_grid();
+    out[link] = link == 0 ? 1 : out[link - 1] + 1;
+}
+
+cb_status run_chained_grids(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    for (int link = 0; link < 50; link++)
+        TRY(launch(context, chained_kernel, {.grid = 1, .block = 1, .starts_early = true}, out,
+                   link));
+    return CB_SUCCESS;
+}
+
+static __global__ void shuffle_kernel(float *out) {
+    const float lane = (float)threadIdx.x;
+    out[threadIdx.x] = __shfl_sync(ALL_LANES, lane, 7);
+    out[threadIdx.x + WARP] = __shfl_xor_sync(ALL_LANES, lane, 5);
+    out[threadIdx.x + 2 * WARP] = __shfl_down_sync(ALL_LANES, lane, 3);
+}
+
+cb_status run_shuffles(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, shuffle_kernel, {1, WARP}, out);
+}

@@ -1,0 +1,94 @@
+// One test a PTX wrapper. Each runs on the GPU and on the model, so the two cannot drift apart.
+#include "harness/platform.h"
+#include "tests/specimens.h"
+
+#include <stdlib.h>
+
+SUITE(wrappers);
+
+// The output is `rows` x `columns` as `expected` says, with zeros after it, early and late alike.
+static void assert_output(int arch, specimen *run, int rows, int columns,
+                          int (*expected)(int row, int column)) {
+    cb_context *context = context_for(arch);
+    for (int late = 0; late < 2; late++) {
+        platform_set_schedule(late, late);
+        float *out = output_of(context, run);
+        for (int i = 0; i < SPECIMEN_OUTPUTS; i++) {
+            const int wanted = i < rows * columns ? expected(i / columns, i % columns) : 0;
+            cr_assert_eq(out[i], (float)wanted, "[%d][%d] is %g, not %d", i / columns, i % columns,
+                         out[i], wanted);
+        }
+        free(out);
+    }
+}
+
+static int partly_copied(int row, int column) {
+    return column % 8 < column / 8 ? specimen_value(row, column) : 0;
+}
+
+Test(wrappers, cp_async_fills_the_rest_with_zeros) {
+    assert_output(AMPERE, run_copy_async, 32, SPECIMEN_COLUMNS, partly_copied);
+}
+
+static int dot_of_16(int row, int column) {
+    return specimen_dot(row, column, 16);
+}
+
+Test(wrappers, ldmatrix_feeds_mma) {
+    assert_output(AMPERE, run_mma, 16, 8, dot_of_16);
+}
+
+static int dot_of_64(int row, int column) {
+    return specimen_dot(row, column, SPECIMEN_COLUMNS);
+}
+
+Test(wrappers, wgmma_reads_what_tma_wrote) {
+    assert_output(HOPPER, run_wgmma_128, 64, 128, dot_of_64);
+    assert_output(HOPPER, run_wgmma_256, 64, 256, dot_of_64);
+}
+
+static int shifted_box(int row, int column) {
+    const bool inside = row + 101 < SPECIMEN_ROWS && column + 24 < SPECIMEN_COLUMNS;
+    return inside ? specimen_value(row + 101, column + 24) : 0;
+}
+
+Test(wrappers, tma_loads_zeros_beyond_the_edge) {
+    assert_output(HOPPER, run_tma_edges, SPECIMEN_ROWS, SPECIMEN_COLUMNS, shifted_box);
+}
+
+Test(wrappers, multicast_and_remote_arrivals_cross_the_cluster) {
+    assert_output(HOPPER, run_multicast, SPECIMEN_ROWS, SPECIMEN_COLUMNS, specimen_value);
+}
+
+static int stored_word(int row, int column) {
+    return column / 4 * 100 + row * 4 + column % 4;
+}
+
+Test(wrappers, stmatrix_feeds_a_clipped_tma_store) {
+    assert_output(HOPPER, run_store_matrices, 7, 16, stored_word);
+}
+
+static int parity_passes(int arrivals, int parity) {
+    return parity != arrivals / 2;
+}
+
+Test(wrappers, an_mbarrier_passes_only_the_previous_parity) {
+    assert_output(HOPPER, run_parity_waits, 4, 2, parity_passes);
+}
+
+static int count_up(int row, int column) {
+    return row + column + 1;
+}
+
+Test(wrappers, a_grid_that_starts_early_sees_its_predecessor) {
+    assert_output(TURING, run_chained_grids, 1, 50, count_up);
+}
+
+static int shuffled(int kind, int lane) {
+    const int sources[] = {7, lane ^ 5, lane + 3 < 32 ? lane + 3 : lane};
+    return sources[kind];
+}
+
+Test(wrappers, shuffles_pick_their_lanes) {
+    assert_output(TURING, run_shuffles, 3, 32, shuffled);
+}
