@@ -9,13 +9,14 @@
 #define BEGIN_C extern "C" {
 #define END_C }
 #define SHARED_FUNCTION static constexpr __host__ __device__
-// Records and argument structs name only the fields that differ from zero, as is usual in C.
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #else
 #define BEGIN_C
 #define END_C
 #define SHARED_FUNCTION static inline
 #endif
+
+// Records and tables give only the fields that differ from zero.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))

@@ -6,7 +6,7 @@
 #   build/obj/sm_NN/    .cu files through nvcc; the .log beside each holds ptxas's report
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: cpu-tests gpu-tests lint format FORCE
+.PHONY: cpu gpu reports cpu-tests gpu-tests lint format FORCE
 Q := $(if $(V),,@)
 
 # ---- Toolkit and flags
@@ -22,11 +22,11 @@ folder_of = $(patsubst %/,%,$(dir $(firstword $(wildcard $(addprefix $(CUDA_ROOT
 CUDA_INCLUDE := $(call folder_of,$(addsuffix /cuda_runtime.h,include targets/*/include))
 CUDA_LIB := $(call folder_of,$(addsuffix /libcudart_static.a,lib64 lib targets/*/lib lib/*))
 
-WARNINGS := -Wall -Wextra -Wshadow -Wno-psabi $(if $(CI),-Werror)
+WARNINGS := -Wall -Wextra -Wno-psabi $(if $(CI),-Werror)
 INCLUDES := -I. -Icases $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_INCLUDE)))
 # Without contraction, the host rounds exactly where the source says.
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -O2 -g1 -ffp-contract=off $(WARNINGS) -Wstrict-prototypes \
-    -Wmissing-prototypes $(INCLUDES)
+    -Wmissing-prototypes -Wshadow $(INCLUDES)
 MODEL_LANGUAGE := -x c++ -std=c++20 $(WARNINGS) -Wno-unknown-pragmas $(INCLUDES) -Iharness/model \
     -include harness/model/builtins.cuh
 NO_CXX_RUNTIME := -fno-exceptions -fno-threadsafe-statics
@@ -41,36 +41,61 @@ GPU_FLAGS := $(DEVICE_FLAGS) -Xptxas -v $(addprefix -Xcompiler ,$(WARNINGS) $(NO
 
 HOST_LIBS := -lm -lpthread -ldl
 GPU_LIBS := -L$(CUDA_LIB) -lcudart_static -lstdc++ -lrt $(HOST_LIBS)
+BASELINE_LIBS := $(if $(wildcard $(CUDA_LIB)/libcublasLt.so),-lcublasLt,-l:libcublasLt.so.13) \
+    -Wl,-rpath,$(CUDA_LIB):/usr/local/cuda/lib64
 # DT_RPATH, unlike DT_RUNPATH, also serves Criterion's own dependencies in a bundle.
 TEST_LIBS := -lcriterion -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib'
 
 # ---- Sources
 
 sources = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*.cu,$1)))
-CASES := $(call sources,cases/* cases/*/final)
+BASELINES := $(wildcard cases/*/baseline.cu)
+CASES := $(filter-out $(BASELINES),$(call sources,cases/* cases/*/final))
+GPU_ONLY := $(shell grep -l '\.gpu_only *= *true' /dev/null $(wildcard cases/*/[0-9]*.cu))
+HARNESS := $(call sources,$(addprefix harness/,base check report results timing))
+CLI := $(call sources,harness/cli)
+MODEL := $(filter-out harness/model/absent.c,$(call sources,harness/model))
 TESTS := $(call sources,tests tests/kernels)
-MODEL := $(call sources,harness/model)
+TOY := $(call sources,tests/toy tests/fakes)
 
 host_objects = $(patsubst %,build/obj/host/%.o,$(filter %.c,$1))
 cpu_objects = $(host_objects) $(patsubst %,build/obj/model/%.o,$(filter %.cu,$1))
 gpu_objects = $(host_objects) $(patsubst %,build/obj/sm_$(SM)/%.o,$(filter %.cu,$1))
 
-CPU_CORE := $(call cpu_objects,$(CASES) $(MODEL))
-GPU_CORE := $(call gpu_objects,$(CASES) harness/gpu/platform.c)
+CPU_CORE := $(call cpu_objects,$(filter-out $(GPU_ONLY),$(CASES)) $(HARNESS) $(MODEL)) \
+    $(GPU_ONLY:%=build/obj/absent/%.o) build/obj/cpu-stamp.o
+GPU_CORE := $(call gpu_objects,$(CASES) $(HARNESS) $(call sources,harness/gpu)) build/obj/gpu-stamp.o
+PLANTED := $(filter tests/toy/%,$(TOY))
 
 # ---- Programs
 
-cpu-tests: build/cpu/tests
-gpu-tests: build/gpu/tests
+cpu: build/cpu/casebook
+gpu: build/gpu/casebook
+cpu-tests: build/cpu/tests $(if $(CLI),cpu build/cpu/toy)
+gpu-tests: build/gpu/tests $(if $(CLI),gpu build/gpu/toy)
 
+build/cpu/casebook: LIBS = $(HOST_LIBS)
+build/cpu/casebook: $(CPU_CORE) $(call cpu_objects,$(CLI)) build/obj/cpu.list
 build/cpu/tests: LIBS = $(TEST_LIBS) $(HOST_LIBS)
-build/cpu/tests: $(CPU_CORE) $(call cpu_objects,$(TESTS)) build/obj/cpu.list
-build/gpu/tests: LIBS = $(TEST_LIBS) $(GPU_LIBS)
-build/gpu/tests: $(GPU_CORE) $(call gpu_objects,$(TESTS)) build/obj/gpu.list
+build/cpu/tests: $(CPU_CORE) $(call cpu_objects,$(TESTS) $(PLANTED)) build/obj/cpu.list
 
-build/cpu/tests build/gpu/tests:
+build/gpu/casebook: LIBS = $(BASELINE_LIBS) $(GPU_LIBS)
+build/gpu/casebook: $(GPU_CORE) $(call gpu_objects,$(CLI) $(BASELINES)) build/obj/gpu.list
+build/gpu/tests: LIBS = $(TEST_LIBS) $(GPU_LIBS)
+build/gpu/tests: $(GPU_CORE) $(call gpu_objects,$(TESTS) $(PLANTED)) build/obj/gpu.list
+
+# The program with a toy case and a scripted stopwatch, so that `bench` can be tested with no GPU.
+build/cpu/toy build/gpu/toy: LIBS = $(HOST_LIBS)
+build/cpu/toy build/gpu/toy: build/obj/cpu-stamp.o build/obj/cpu.list $(call cpu_objects,$(TOY) $(CLI) \
+    $(HARNESS) $(filter cases/common/%,$(CASES)) $(filter-out %/stopwatch.c,$(MODEL)))
+
+$(foreach kind,cpu gpu,$(addprefix build/$(kind)/,casebook tests toy)):
 	@echo "link  $@"; mkdir -p $(@D)
 	$(Q)$(CC) -o $@ $(filter %.o,$^) $(LIBS)
+
+# ptxas's reports for this architecture, which inspect-reports.sh then judges.
+reports: $(call gpu_objects,$(filter %.cu,$(CASES) $(BASELINES) $(HARNESS) $(call sources,harness/gpu)))
+	@harness/scripts/inspect-reports.sh sm_$(SM)
 
 # ---- Objects
 
@@ -87,13 +112,29 @@ build/obj/sm_$(SM)/%.o: % build/obj/sm_$(SM).flags
 	$(Q)$(NVCC) $(GPU_FLAGS) -MMD -MP -c $< -o $@ 2>$(@:.o=.log) || { cat $(@:.o=.log); exit 1; }
 	@grep -A3 -i warning $(@:.o=.log) || true
 
+build/obj/absent/%.o: harness/model/absent.c build/obj/host.flags
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(HOST_FLAGS) -DABSENT_SOURCE='"$*"' -MMD -MP -c $< -o $@
+
+$(call host_objects,$(wildcard harness/report/*.c)): $(wildcard harness/plots/*.gp)
+
+# Results and notes do not change what is measured, so they do not make a tree dirty.
+COMMIT := $(or $(shell test -e .git && git rev-parse --short=12 HEAD 2>/dev/null),unknown)$(shell \
+    test -e .git && git status --porcelain cases harness Makefile 2>/dev/null | sed -n '1s/.*/-dirty/p')
+TOOLKIT_VERSION := $(shell $(NVCC) --version | sed -n 's/.*, V\([0-9.]*\)$$/\1/p')
+stamp = const char BUILD_COMMIT[] = "$(COMMIT)", BUILD_TOOLKIT[] = "$(TOOLKIT_VERSION)", BUILD_FLAGS[] = "$1";
+build/obj/%-stamp.o: build/obj/%-stamp.c
+	$(Q)$(CC) -c $< -o $@
+
 # Files that change only when their text does, so that what depends on them is rebuilt just then.
 remember = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
 build/obj/host.flags: FORCE; $(call remember,$(CC) $(HOST_FLAGS))
 build/obj/model.flags: FORCE; $(call remember,$(CXX) $(MODEL_FLAGS))
 build/obj/sm_$(SM).flags: FORCE; $(call remember,$(NVCC) $(GPU_FLAGS))
-build/obj/cpu.list: FORCE; $(call remember,$(CPU_CORE) $(TESTS))
-build/obj/gpu.list: FORCE; $(call remember,$(GPU_CORE) $(TESTS))
+build/obj/cpu.list: FORCE; $(call remember,$(CPU_CORE) $(TESTS) $(TOY) $(CLI))
+build/obj/gpu.list: FORCE; $(call remember,$(GPU_CORE) $(TESTS) $(TOY) $(CLI) $(BASELINES))
+build/obj/cpu-stamp.c: FORCE; $(call remember,$(call stamp,CPU model))
+build/obj/gpu-stamp.c: FORCE; $(call remember,$(call stamp,$(DEVICE_FLAGS)))
 
 -include $(shell find build/obj -name '*.d' 2>/dev/null)
 
@@ -113,4 +154,4 @@ lint: $(patsubst %,build/obj/tidy/%.ok,$(filter %.c %.cu,$(CODE)))
 build/obj/tidy/%.ok: % .clang-tidy $(filter %.h %.cuh,$(CODE))
 	@echo "tidy  $<"; mkdir -p $(@D)
 	$(Q)clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(HOST_FLAGS),$(MODEL_LANGUAGE)) \
-	    >$@ 2>&1 || { cat $@; exit 1; }
+	    -Xclang -analyzer-config -Xclang max-nodes=20000 >$@ 2>&1 || { cat $@; exit 1; }

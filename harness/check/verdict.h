@@ -1,0 +1,29 @@
+// Running something on a fixture and saying what happened.
+#pragma once
+
+#include "common/records.h"
+#include "harness/check/fixture.h"
+
+// Anything that can be checked or timed: an attempt, a baseline's candidate, a limit.
+typedef struct contender {
+    cb_status (*run)(cb_context *context, const void *self, const void *args);
+    const void *self;
+} contender;
+
+contender contender_of(const attempt *record);
+
+typedef struct verdict {
+    outcome outcome;
+    char text[400]; // the evidence, or the reason for a skip; empty if exact
+} verdict;
+
+PRINTF_LIKE(2, 3) verdict verdict_of(outcome found, const char *format, ...);
+
+// For a call that did not succeed: a skip if it was a refusal, and otherwise its kind of failure.
+verdict verdict_of_status(cb_context *context, cb_status status);
+
+// Runs once on the input and compares every bit. `late` picks the model's schedule.
+verdict check_input(fixture *on, contender checked, int input, bool late, reference_kind reference);
+
+// Checks the case's first `most` inputs that the promise covers, until one is not exact.
+verdict check_inputs(fixture *on, contender checked, const char *promise, int most);
