@@ -1,0 +1,36 @@
+// A results folder: machine.txt and one sheet a case.
+#pragma once
+
+#include "harness/results/machine.h"
+#include "harness/results/sheet.h"
+
+// A folder as it was read.
+typedef struct run {
+    path folder, name;
+    machine machine;
+    row *rows; // of every case, in the order of compare_rows()
+    size_t count;
+} run;
+
+// `source` is a folder, or one of its sheets. Free the run whether or not this succeeds.
+bool read_run(const char *source, run *read, failure *why);
+void free_run(run *freed);
+
+// The folders directly inside `parent` that hold results. Free the array.
+size_t find_runs(const char *parent, path **found);
+
+// A folder as it is written.
+typedef struct destination {
+    path folder;
+    machine machine;
+    bool is_local; // the default folder, which keeps a copy of the run before in previous/
+    bool has_begun;
+} destination;
+
+// Proves that rows can be stored in `out`, or in the default folder if it is null, and changes none
+// of the results there.
+bool open_destination(destination *opened, const char *out, const machine *measured_on,
+                      failure *why);
+
+// Stores one row, atomically. Several runs may do so at once.
+bool store_row(destination *in, const row *stored, failure *why);

@@ -1,0 +1,52 @@
+// One measurement, and the columns that store it. notes/results.md defines each.
+#pragma once
+
+#include "common/basics.h"
+
+enum { RESULTS_FORMAT = 1 };
+
+// A number that was not measured is NaN, and an empty cell in the file.
+typedef struct row {
+    double format;
+    char case_name[64], attempt[64], shape[256], status[16];
+    double median_us, median_low, median_high;
+    char baseline[128];
+    double baseline_us, ratio, ratio_low, ratio_high;
+    char limit[16];
+    double limit_us, limit_share;
+    double cycles, sm_mhz, sm_mhz_min, sm_mhz_max;
+    char clock[16];
+    double devices;
+    char commit[48];
+    double flops, bytes, calls, rounds;
+    char cache[16], note[400], timing[16];
+
+    int line;           // where it was read
+    const char **extra; // its cells in columns that this release does not know
+} row;
+
+typedef struct column {
+    const char *name;
+    size_t offset, text_bytes; // 0 bytes for a number
+    bool is_required;
+} column;
+
+extern const column COLUMNS[];
+extern const size_t COLUMN_COUNT;
+
+row blank_row(void);
+char *text_in(const row *of, const column *which);
+double *number_in(const row *of, const column *which);
+const column *find_column(const char *name); // in any case; null if there is none
+
+bool is_timed(const row *of);
+
+// A row of `bench --against`, whose baseline is an attempt instead of the vendor's library.
+bool is_duel(const row *of);
+
+// Orders rows by case, attempt and shape. It gives 0 just if one would replace the other.
+int compare_rows(const void *a, const void *b);
+
+// TFLOP/s if the row counts arithmetic and GB/s if not, were it to take this long.
+double speed_of(const row *of, double microseconds);
+const char *speed_unit_of(const row *of);
