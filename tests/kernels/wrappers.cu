@@ -129,7 +129,7 @@ static __global__ void store_matrices_kernel(const __grid_constant__ CUtensorMap
     store_matrices(chunk_at(tile, lane % 8, lane / 8), matrices);
     fence_async_proxy();
     sync_threads_on(1, WARP);
-    if (lane == 0) {
+    if (elect_one()) {
         tma_store(&map, 0, 0, &tile);
         tma_store_commit();
         tma_store_wait<0>();

@@ -61,16 +61,18 @@ PTX_WRAPPER bool mbarrier_wait_for(mbarrier *barrier, int parity, uint32_t polls
     return complete;
 }
 
-// Waits for the phase of this parity. One that never comes traps instead of hanging the card.
+// Waits for the phase of this parity. If it never comes, the kernel ends with "misaligned address"
+// instead of hanging the card. A trap would say it better, but a way out of the main loop makes
+// ptxas serialise every wgmma (C7518); a store that faults is not a branch.
 PTX_WRAPPER void mbarrier_wait(mbarrier *barrier, int parity) {
-    ON_HOPPER("{ .reg .pred done, again; .reg .b32 left;\n"
+    ON_HOPPER("{ .reg .pred done, late; .reg .b32 left;\n"
               "  mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
               "  @done bra passed;\n"
               "  mov.b32 left, 1 << 24;\n"
               "poll:\n"
               "  sub.u32 left, left, 1;\n"
-              "  setp.ne.u32 again, left, 0;\n"
-              "  @!again trap;\n"
+              "  setp.eq.u32 late, left, 0;\n"
+              "  @late st.volatile.shared.u32 [left + 1], left;\n"
               "  mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
               "  @!done bra poll;\n"
               "passed: }" ::"r"(shared_address(barrier)),

@@ -51,3 +51,12 @@ PTX_WRAPPER void fence_async_proxy() {
 PTX_WRAPPER void tma_prefetch_map(const CUtensorMap *map) {
     ON_HOPPER("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
+
+// True in one lane of a converged warp, always the same one. Unlike a test of the lane's number, it
+// tells ptxas that a single thread goes on, and TMA instructions then need no loop around them.
+PTX_WRAPPER bool elect_one() {
+    uint32_t elected = 0;
+    ON_HOPPER("{ .reg .pred one; elect.sync _|one, 0xffffffff; selp.b32 %0, 1, 0, one; }"
+              : "=r"(elected));
+    return elected;
+}

@@ -27,3 +27,8 @@ static void tma_store_wait() {
 
 static inline void fence_async_proxy() {}
 static inline void tma_prefetch_map(const CUtensorMap * /*map*/) {}
+
+static inline bool elect_one() {
+    __syncwarp();
+    return model_lane() == 0;
+}

@@ -15,8 +15,9 @@ static void wgmma_wait() {
 }
 
 template <int COUNT>
-static void wgmma_finish(float (&/*sums*/)[COUNT]) {
+static void wgmma_finish(float (&sums)[COUNT]) {
     wgmma_wait<0>();
+    asm volatile("" : "+m"(sums));
 }
 
 template <int REGISTERS>
