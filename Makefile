@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 BUILD = @$(MAKE) -j$(JOBS) -f $(SCRIPTS)/build.mk
 NEED = @$(SCRIPTS)/install.sh
 
-.PHONY: help test lint format clean toolkit
+.PHONY: help run test gpu cpu report bundle architectures lint format clean toolkit
 .NOTPARALLEL:
 
 help: ## list the targets
@@ -23,11 +23,44 @@ help: ## list the targets
 	@echo
 	@echo 'ARCH=sm_80 builds for another card (now $(ARCH)); NVCC=PATH picks the compiler.'
 
+run: toolkit ## check, time and plot the quick suite; with no GPU, check on the CPU model
+	$(NEED) gnuplot || echo 'Going on without plots.'
+ifdef HAVE_GPU
+	$(BUILD) gpu
+	build/gpu/casebook check
+	build/gpu/casebook bench
+	build/gpu/casebook report
+else
+	$(BUILD) cpu
+	build/cpu/casebook check
+	build/cpu/casebook report
+	@echo 'No GPU was found, so nothing was timed. The tables and plots show the recorded runs.'
+endif
+
 test: toolkit ## run the tests on the CPU model, and on the GPU if there is one
-	$(NEED) criterion
+	$(NEED) criterion gnuplot
 	$(BUILD) cpu-tests $(if $(HAVE_GPU),gpu-tests)
 	build/cpu/tests --jobs $(JOBS) $(if $(ONLY),--filter '$(ONLY)')
 	$(if $(HAVE_GPU),build/gpu/tests --jobs 2 $(if $(ONLY),--filter '$(ONLY)'))
+
+gpu: toolkit ## build build/gpu/casebook
+	$(BUILD) gpu
+
+cpu: toolkit ## build build/cpu/casebook, which runs the kernels on the CPU model
+	$(BUILD) cpu
+
+report: cpu ## regenerate every table and plot from results/
+	$(NEED) gnuplot || echo 'Going on without plots.'
+	build/cpu/casebook report $(addprefix --page ,README.md $(wildcard notes/*.md))
+
+bundle: toolkit ## pack one architecture's programs and tests for an offline host
+	$(NEED) criterion
+	$(BUILD) gpu-tests
+	@$(SCRIPTS)/bundle.sh $(ARCH)
+
+architectures: toolkit ## compile for five generations; a final may not spill or serialise wgmma
+	@for arch in sm_75 sm_80 sm_90a sm_100 sm_120; do \
+	    $(MAKE) -j$(JOBS) -f $(SCRIPTS)/build.mk ARCH=$$arch reports || exit; done
 
 lint: toolkit ## check the formatting, and run clang-tidy and shellcheck
 	$(NEED) criterion clang-format clang-tidy shellcheck

@@ -1,0 +1,32 @@
+# Needs: heading, unit, baseline_name, baseline, limit, count, and name, remark, speed and kind [count].
+eval svg(900, 140 + 24 * count)
+
+widest = larger(baseline, limit)
+do for [i = 1:count] { widest = larger(widest, speed[i]) }
+set title heading
+set xlabel unit
+set xrange [0:1.1 * widest]
+set yrange [count + 0.7:0.3]
+set grid xtics linestyle 5
+set lmargin 26
+set ytics scale 0 ()
+set key below horizontal Left reverse samplen 3
+
+do for [i = 1:count] {
+    set ytics add (name[i] i)
+    inside = speed[i] > 0.2 * widest && kind[i] ne 'slower'
+    if (inside) {
+        set label remark[i] at 0, i offset 0.6, 0 front textcolor rgb (kind[i] eq 'final' ? '#ffffff' : ink)
+    } else {
+        set label remark[i].(kind[i] eq 'slower' ? '  (a step back)' : '') at speed[i], i offset 0.6, 0 front
+    }
+}
+
+bar(i, wanted) = kind[i] eq wanted ? known(speed[i]) : NaN
+bars(wanted) = 'speed using (0):1:(0):(bar(int($1), "'.wanted.'")):($1 - 0.36):($1 + 0.36) with boxxyerror notitle'
+line(at) = sprintf('speed using (known(%e)):(0.3):(0):($1 == 1 ? count + 0.4 : NaN) with vectors nohead', at)
+eval 'plot '.bars('step').' fillstyle solid noborder linecolor rgb pale, ' \
+    .bars('final').' fillstyle solid noborder linecolor rgb accent, ' \
+    .bars('slower').' fillstyle empty linecolor rgb accent, ' \
+    .line(baseline).' linestyle 3 title baseline_name." ".sprintf("%.0f", baseline), ' \
+    .line(limit).' linestyle 4 title sprintf("limit %.0f", limit)'

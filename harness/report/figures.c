@@ -1,0 +1,69 @@
+#include "harness/report/figures.h"
+
+#include "harness/base/text.h"
+#include "harness/timing/suite.h"
+
+#include <math.h>
+#include <string.h>
+
+static phrase with_decimals(double value, int decimals, const char *unit) {
+    phrase made = {"-"};
+    if (isfinite(value))
+        FORMAT(made.text, "%.*f%s", decimals, value, unit);
+    return made;
+}
+
+static int decimals_for(double value, int digits) {
+    return value > 0 && isfinite(value) ? (int)fmin(fmax(0, digits - 1 - floor(log10(value))), 9)
+                                        : 0;
+}
+
+phrase figure_of(double value) {
+    return with_decimals(value, decimals_for(value, value >= 100 ? 4 : 3), "");
+}
+
+phrase percent_of(double share) {
+    return with_decimals(100 * share, decimals_for(100 * share, share >= 0.01 ? 2 : 1), "%");
+}
+
+phrase ratio_of(double ratio) {
+    return with_decimals(ratio, (int)greater(3, decimals_for(ratio, 2)), "");
+}
+
+phrase ratio_with_interval(const row *of) {
+    phrase made = ratio_of(of->ratio);
+    if (isfinite(of->ratio_low) && isfinite(of->ratio_high))
+        APPEND(made.text, " (%s to %s)", ratio_of(of->ratio_low).text,
+               ratio_of(of->ratio_high).text);
+    return made;
+}
+
+phrase baseline_name_of(const row *of) {
+    phrase made = {"baseline"};
+    if (isfinite(of->baseline_us) && *of->baseline)
+        FORMAT(made.text, "%.*s", (int)strcspn(of->baseline, " "), of->baseline);
+    return made;
+}
+
+bool is_standard(const row *of) {
+    return same_text(of->timing, "burst") && !is_duel(of);
+}
+
+bool is_final(const row *of) {
+    return starts_with(of->attempt, "99_");
+}
+
+phrase target_verdict(const row *of) {
+    phrase made = {""};
+    const target *goal =
+        is_final(of) && is_standard(of) ? target_at(find_study(of->case_name), of->shape) : NULL;
+    if (!goal)
+        return made;
+    const double value = *number_in(of, find_column(goal->measure));
+    const bool met = ends_with(goal->measure, "_us") ? value <= goal->bound : value >= goal->bound;
+    FORMAT(made.text, "%s %.2f: %s", goal->measure, goal->bound,
+           isnan(value) ? "not measured"
+           : met        ? "met"
+                        : "missed");
+    return made;
+}

@@ -1,0 +1,91 @@
+#include "harness/report/pages.h"
+
+#include "harness/base/text.h"
+#include "harness/report/tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char OPENING[] = "<!-- generated: ", CLOSING[] = "<!-- end generated -->";
+
+// A file of the run's folder, word for word.
+static bool write_quote(FILE *to, const run *from, const char *name) {
+    char *text = NULL;
+    failure ignored;
+    if (!read_text(path_of("%s/%s", from->folder.text, name).text, &text, &ignored))
+        return false;
+    fprintf(to, "```text\n%s\n```\n", trim(text));
+    free(text);
+    return true;
+}
+
+//     ladder RUN CASE    final RUN CASE    others RUN CASE    rung RUN CASE/NN    quote RUN FILE
+static bool write_block(FILE *to, const char *kind, const run *from, char *subject) {
+    if (same_text(kind, "quote"))
+        return write_quote(to, from, subject);
+    view of;
+    if (!find_view(from, strsep(&subject, "/"), &of))
+        return false;
+    const long before = ftell(to);
+    if (same_text(kind, "ladder"))
+        write_ladder_table(to, &of);
+    else if (same_text(kind, "final"))
+        write_final_table(to, &of, true);
+    else if (same_text(kind, "others"))
+        write_other_table(to, &of);
+    else if (same_text(kind, "rung") && subject)
+        write_rung(to, &of, (int)strtol(subject, NULL, 10));
+    close_view(&of);
+    return ftell(to) != before;
+}
+
+static bool fill_block(FILE *to, const char *request, const run *runs, size_t count) {
+    char kind[32];
+    char name[128];
+    char subject[256];
+    if (sscanf(request, "%31s %127s %255s", kind, name, subject) != 3)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (same_text(runs[i].name.text, name))
+            return write_block(to, kind, &runs[i], subject);
+    return false;
+}
+
+static bool rewrite(FILE *to, const char *page, char *text, const run *runs, size_t count,
+                    failure *why) {
+    int opened_at = 0;
+    for (int number = 1; text && *text; number++) {
+        const char *line = strsep(&text, "\n");
+        const bool opens = starts_with(line, OPENING);
+        if (opens && opened_at)
+            break;
+        opened_at = starts_with(line, CLOSING) ? 0 : opened_at;
+        if (!opened_at)
+            fprintf(to, "%s\n", line);
+        if (opens && !fill_block(to, line + strlen(OPENING), runs, count))
+            return fail(
+                why, EXIT_BAD_INPUT,
+                "%s:%d: the results have nothing for this block; record it, or remove the block",
+                page, number);
+        opened_at = opens ? number : opened_at;
+    }
+    return !opened_at || fail(why, EXIT_BAD_INPUT, "%s:%d: this block never ends; add %s", page,
+                              opened_at, CLOSING);
+}
+
+bool refresh_page(const char *page, const run *runs, size_t count, failure *why) {
+    char *text = NULL;
+    if (!read_text(page, &text, why))
+        return false;
+    char *lines = strdup(text);
+    draft fresh;
+    bool refreshed = rewrite(begin_draft(&fresh), page, lines, runs, count, why);
+    if (!same_text(end_draft(&fresh), text) && refreshed) {
+        refreshed = write_text(page, fresh.text, why);
+        printf("refreshed %s\n", page);
+    }
+    free(fresh.text);
+    free(lines);
+    free(text);
+    return refreshed;
+}

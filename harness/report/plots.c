@@ -1,0 +1,110 @@
+#include "harness/report/plots.h"
+
+#include "harness/base/text.h"
+#include "harness/check/shape.h"
+#include "harness/report/figures.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+EMBED_SCRIPT(LADDER_SCRIPT, "ladder.gp");
+EMBED_SCRIPT(SIZES_SCRIPT, "sizes.gp");
+
+enum { MOST_ATTEMPTS = 100 }; // two digits' worth
+
+static void set_common(FILE *to, const view *of, const char *subject) {
+    char title[640];
+    FORMAT(title, "%s, %s: %s, clock %s", of->top->case_name, subject,
+           fact_of(&of->run->machine, "gpu"), of->top->clock);
+    set_text(to, "heading", 0, title);
+    set_text(to, "unit", 0, speed_unit_of(of->top));
+    set_text(to, "baseline_name", 0, baseline_name_of(of->top).text);
+}
+
+// 0 stands for a speed that is not known.
+static double plotted_speed(const row *of, double microseconds) {
+    return isfinite(speed_of(of, microseconds)) ? speed_of(of, microseconds) : 0;
+}
+
+drawing plot_ladder(const view *of, const char *file, failure *why) {
+    if (!of->top || of->rungs > MOST_ATTEMPTS || plotted_speed(of->top, of->top->median_us) == 0)
+        return NOTHING_TO_DRAW;
+    draft variables;
+    FILE *to = begin_draft(&variables);
+    set_common(to, of, of->top->shape);
+    fprintf(to, "baseline = %e\nlimit = %e\n", plotted_speed(of->top, of->top->baseline_us),
+            plotted_speed(of->top, of->top->limit_us));
+    fprintf(to,
+            "count = %zu\narray name[count]\narray remark[count]\narray speed[count]\narray "
+            "kind[count]\n",
+            of->rungs);
+    for (size_t i = 0; i < of->rungs; i++) {
+        const row *rung = of->ladder[i];
+        const attempt *record = record_of(of, rung);
+        const double speed = plotted_speed(rung, rung->median_us);
+        set_text(to, "name", i + 1, rung->attempt);
+        set_text(to, "remark", i + 1, is_timed(rung) ? figure_of(speed).text : rung->status);
+        set_text(to, "kind", i + 1,
+                 is_final(rung)                ? "final"
+                 : record && record->is_slower ? "slower"
+                                               : "step");
+        fprintf(to, "speed[%zu] = %e\n", i + 1, speed);
+    }
+    return draw(&variables, LADDER_SCRIPT, file, why);
+}
+
+static int64_t size_of(const view *in, const row *of) {
+    shape parsed;
+    failure ignored;
+    if (!is_standard(of) || !is_timed(of) || plotted_speed(of, of->median_us) == 0 ||
+        !parse_shape(in->study, of->shape, &parsed, &ignored))
+        return 0;
+    return in->study->size(&parsed);
+}
+
+// Lines of: panel, size, speed, the baseline's speed, the limit's. Returns the number of panels.
+static size_t write_points(FILE *to, const view *of, const row **panels, bool *has_line) {
+    size_t count = 0;
+    fputs("$points << END\n", to);
+    for (const row *each = of->begin; each < of->end; each++) {
+        const int64_t size = size_of(of, each);
+        const bool continues = count > 0 && same_text(panels[count - 1]->attempt, each->attempt);
+        if (size == 0 || same_text(each->attempt, "baseline") ||
+            (!continues && count == MOST_ATTEMPTS))
+            continue;
+        if (!continues)
+            panels[count++] = each;
+        *has_line |= continues;
+        fprintf(to, "%s%zu %lld %e %e %e\n", continues ? "" : "\n", count, (long long)size,
+                plotted_speed(each, each->median_us), plotted_speed(each, each->baseline_us),
+                plotted_speed(each, each->limit_us));
+    }
+    fputs("END\n", to);
+    return count;
+}
+
+drawing plot_sizes(const view *of, const char *file, failure *why) {
+    if (!of->top || !of->study)
+        return NOTHING_TO_DRAW;
+    draft variables;
+    FILE *to = begin_draft(&variables);
+    const row *panels[MOST_ATTEMPTS];
+    bool has_line = false;
+    const size_t count = write_points(to, of, panels, &has_line);
+    if (!has_line) {
+        free(end_draft(&variables));
+        return NOTHING_TO_DRAW;
+    }
+    set_common(to, of, "speed against size");
+    set_text(to, "size_label", 0, of->study->size_label);
+    fprintf(to, "count = %zu\narray name[count]\narray parent[count]\n", count);
+    for (size_t i = 0; i < count; i++) {
+        const entry *ancestor = timed_ancestor(of, panels[i]);
+        size_t parent = i;
+        while (parent > 0 && !(ancestor && same_text(panels[parent - 1]->attempt, ancestor->stem)))
+            parent--;
+        set_text(to, "name", i + 1, panels[i]->attempt);
+        fprintf(to, "parent[%zu] = %zu\n", i + 1, parent);
+    }
+    return draw(&variables, SIZES_SCRIPT, file, why);
+}

@@ -1,0 +1,11 @@
+// The plots of one case in one run.
+#pragma once
+
+#include "harness/report/gnuplot.h"
+#include "harness/report/view.h"
+
+// Every attempt's speed at one shape, against the baseline and the limit.
+drawing plot_ladder(const view *of, const char *file, failure *why);
+
+// Speed against size: a panel an attempt, with its parent, the baseline and the limit.
+drawing plot_sizes(const view *of, const char *file, failure *why);

@@ -1,0 +1,167 @@
+#include "harness/report/tables.h"
+
+#include "harness/base/text.h"
+#include "harness/report/figures.h"
+#include "harness/report/markdown.h"
+#include "harness/timing/suite.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void write_machine_table(FILE *to, const run *of) {
+    WRITE_CELLS(to, "Machine", "");
+    write_rule(to, "ll");
+    for (size_t i = 0; i < of->machine.count; i++)
+        if (!same_text(of->machine.facts[i].name, "format"))
+            WRITE_CELLS(to, of->machine.facts[i].name, of->machine.facts[i].value);
+}
+
+static void write_caption(FILE *to, const view *of, const row *typical, const char *keys) {
+    char caption[640];
+    FORMAT(caption, "%s%s%s, clock %s, commit %s.", keys, *keys ? " on the " : "",
+           fact_of(&of->run->machine, "gpu"), typical->clock, typical->commit);
+    write_plain(to, caption);
+    fputs("\n\n", to);
+}
+
+static phrase versus(const row *of) {
+    phrase made;
+    FORMAT(made.text, "Of %s", baseline_name_of(of).text);
+    return made;
+}
+
+static phrase speed_at(const row *of, double microseconds) {
+    return figure_of(speed_of(of, microseconds));
+}
+
+static phrase outcome_of(const row *of) {
+    phrase made;
+    FORMAT(made.text, "%s%s%s", of->status, same_text(of->status, "skipped") ? ": " : "",
+           same_text(of->status, "skipped") ? of->note : "");
+    return made;
+}
+
+void write_ladder_table(FILE *to, const view *of) {
+    if (of->rungs == 0)
+        return;
+    const row *top = of->top ? of->top : of->ladder[0];
+    write_caption(to, of, top, top->shape);
+    WRITE_CELLS(to, "Attempt", "Idea", "Time (µs)", speed_unit_of(top), versus(top).text,
+                "Of the limit", "SM MHz");
+    write_rule(to, "llrrrrr");
+    for (size_t i = 0; i < of->rungs; i++) {
+        const row *rung = of->ladder[i];
+        const attempt *record = record_of(of, rung);
+        char idea[200];
+        char clock[32];
+        FORMAT(idea, "%s%s", record && record->title ? record->title : "",
+               record && record->is_slower ? " (a step back)" : "");
+        FORMAT(clock, isfinite(rung->sm_mhz) ? "%.0f" : "-", rung->sm_mhz);
+        if (is_timed(rung))
+            WRITE_CELLS(to, rung->attempt, idea, figure_of(rung->median_us).text,
+                        speed_at(rung, rung->median_us).text, ratio_of(rung->ratio).text,
+                        percent_of(rung->limit_share).text, clock);
+        else
+            WRITE_CELLS(to, rung->attempt, idea, outcome_of(rung).text, "", "", "", "");
+    }
+    if (isfinite(top->baseline_us))
+        WRITE_CELLS(to, "baseline", top->baseline, figure_of(top->baseline_us).text,
+                    speed_at(top, top->baseline_us).text, "",
+                    percent_of(top->limit_us / top->baseline_us).text, "");
+    if (isfinite(top->limit_us))
+        WRITE_CELLS(to, "limit", top->limit, figure_of(top->limit_us).text,
+                    speed_at(top, top->limit_us).text, "", "", "");
+}
+
+static const row *rung_numbered(const view *of, int number) {
+    for (size_t i = 0; i < of->rungs; i++)
+        if (strtol(of->ladder[i]->attempt, NULL, 10) == number)
+            return of->ladder[i];
+    return NULL;
+}
+
+bool write_rung(FILE *to, const view *of, int number) {
+    const row *rung = rung_numbered(of, number);
+    if (!rung)
+        return false;
+    const attempt *record = record_of(of, rung);
+    const entry *ancestor = timed_ancestor(of, rung);
+    const row *parent = ancestor ? rung_numbered(of, ancestor->number) : NULL;
+    char sentence[800];
+    if (is_timed(rung))
+        FORMAT(sentence, "%s µs, %s %s, %s of %s", figure_of(rung->median_us).text,
+               speed_at(rung, rung->median_us).text, speed_unit_of(rung),
+               ratio_of(rung->ratio).text, baseline_name_of(rung).text);
+    else
+        FORMAT(sentence, "%s: %s", rung->status, rung->note);
+    if (is_timed(rung) && parent && is_timed(parent))
+        APPEND(sentence, "; %.2f times the speed of %s", parent->median_us / rung->median_us,
+               parent->attempt);
+    fputs("**Measured:** ", to);
+    write_plain(to, sentence);
+    if (record) // our own names, not the file's
+        fprintf(to, ". `casebook %s %s/%02d %s`", record->expect == EXACT ? "bench" : "check",
+                of->study->name, number,
+                record->expect == EXACT ? of->study->ladder_shape : record->witness.shape);
+    fputc('\n', to);
+    return true;
+}
+
+static void write_mean(FILE *to, const view *of) {
+    size_t wanted = 0;
+    size_t found = 0;
+    double logarithms = 0;
+    for (const target *each = of->study ? of->study->full_suite : NULL; each && each->shape; each++)
+        wanted += same_text(each->group, "mean");
+    for (const row *each = of->begin; each < of->end; each++) {
+        const target *goal = target_at(of->study, each->shape);
+        if (is_final(each) && is_standard(each) && each->ratio > 0 && goal &&
+            same_text(goal->group, "mean")) {
+            logarithms += log(each->ratio);
+            found++;
+        }
+    }
+    if (wanted > 0 && found == wanted)
+        fprintf(to,
+                "\nGeometric mean of the ratio over the %zu shapes of the group *mean*: **%s** "
+                "(target 1.00).\n",
+                found, ratio_of(exp(logarithms / (double)found)).text);
+}
+
+void write_final_table(FILE *to, const view *of, bool targets_only) {
+    bool begun = false;
+    for (const row *each = of->begin; each < of->end; each++) {
+        const target *goal = target_at(of->study, each->shape);
+        if (!is_final(each) || !is_standard(each) || (targets_only && !goal))
+            continue;
+        if (!begun) {
+            write_caption(to, of, each, "The final");
+            WRITE_CELLS(to, "Shape", "Time (µs)", speed_unit_of(each), "Baseline (µs)",
+                        "Ratio (95% interval)", "Of the limit", "Group", "Target");
+            write_rule(to, "lrrrrrll");
+        }
+        begun = true;
+        WRITE_CELLS(to, each->shape,
+                    is_timed(each) ? figure_of(each->median_us).text : outcome_of(each).text,
+                    speed_at(each, each->median_us).text, figure_of(each->baseline_us).text,
+                    ratio_with_interval(each).text, percent_of(each->limit_share).text,
+                    goal ? goal->group : "", target_verdict(each).text);
+    }
+    write_mean(to, of);
+}
+
+void write_other_table(FILE *to, const view *of) {
+    bool begun = false;
+    for (const row *each = of->begin; each < of->end; each++) {
+        if (!is_timed(each) || (is_standard(each) && !same_text(each->attempt, "baseline")))
+            continue;
+        if (!begun) {
+            WRITE_CELLS(to, "Attempt", "Shape", "Timing", "Time (µs)", "Against",
+                        "Ratio (95% interval)");
+            write_rule(to, "lllrlr");
+        }
+        begun = true;
+        WRITE_CELLS(to, each->attempt, each->shape, each->timing, figure_of(each->median_us).text,
+                    baseline_name_of(each).text, ratio_with_interval(each).text);
+    }
+}

@@ -1,0 +1,96 @@
+#include "harness/report/view.h"
+
+#include "harness/base/text.h"
+#include "harness/report/figures.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_plotted(const row *of) {
+    return is_standard(of) && !same_text(of->attempt, "baseline");
+}
+
+static int by_shape(const void *a, const void *b) {
+    return strverscmp((*(const row *const *)a)->shape, (*(const row *const *)b)->shape);
+}
+
+// The shape with the most timed attempts. The case's own choice wins if two attempts ran there.
+static const char *ladder_shape(const view *of) {
+    const row **timed = NULL;
+    size_t count = 0;
+    for (const row *each = of->begin; each < of->end; each++)
+        if (is_plotted(each) && is_timed(each))
+            *PUSH(timed, count) = each;
+    if (count > 0)
+        qsort((void *)timed, count, sizeof(row *), by_shape);
+    const char *best = "";
+    size_t best_score = 0;
+    for (size_t i = 0, streak = 0; i < count; i++) {
+        streak = i > 0 && same_text(timed[i]->shape, timed[i - 1]->shape) ? streak + 1 : 1;
+        const bool preferred = of->study && same_text(timed[i]->shape, of->study->ladder_shape);
+        const size_t score = preferred && streak > 1 ? SIZE_MAX : 2 * streak + preferred;
+        if (score >= best_score) {
+            best = timed[i]->shape;
+            best_score = score;
+        }
+    }
+    free((void *)timed);
+    return best;
+}
+
+const attempt *record_of(const view *in, const row *of) {
+    const entry *found = in->study ? find_entry(in->study, of->attempt) : NULL;
+    return found ? found->attempt : NULL;
+}
+
+const entry *timed_ancestor(const view *in, const row *of) {
+    const entry *at = in->study ? find_entry(in->study, of->attempt) : NULL;
+    do
+        at = at && at->attempt->parent < at->number ? find_numbered(in->study, at->attempt->parent)
+                                                    : NULL;
+    while (at && at->attempt->expect != EXACT);
+    return at;
+}
+
+static void build_ladder(view *of) {
+    const char *keys = ladder_shape(of);
+    for (const row *each = of->begin; each < of->end; each++) {
+        const attempt *record = record_of(of, each);
+        const bool fails = record ? record->expect != EXACT
+                                  : !is_timed(each) && !same_text(each->status, "skipped");
+        const bool at_shape = same_text(each->shape, keys);
+        const bool has_rung =
+            of->rungs > 0 && same_text(of->ladder[of->rungs - 1]->attempt, each->attempt);
+        if (!is_plotted(each) || !(at_shape || (fails && !has_rung)))
+            continue;
+        *(has_rung ? &of->ladder[of->rungs - 1] : PUSH(of->ladder, of->rungs)) = each;
+        if (is_timed(each))
+            of->top = each;
+    }
+}
+
+void close_view(view *closed) {
+    free((void *)closed->ladder);
+    closed->ladder = NULL;
+}
+
+bool next_view(view *of) {
+    close_view(of);
+    const row *last = of->run->rows + of->run->count;
+    *of = (view){.run = of->run, .begin = of->end ? of->end : of->run->rows};
+    if (of->begin == last)
+        return false;
+    for (of->end = of->begin;
+         of->end < last && same_text(of->end->case_name, of->begin->case_name);)
+        of->end++;
+    of->study = find_study(of->begin->case_name);
+    build_ladder(of);
+    return true;
+}
+
+bool find_view(const run *in, const char *case_name, view *found) {
+    for (*found = (view){in}; next_view(found);)
+        if (same_text(found->begin->case_name, case_name))
+            return true;
+    return false;
+}

@@ -1,0 +1,26 @@
+// One case of one run, arranged for tables and plots.
+#pragma once
+
+#include "harness/check/catalog.h"
+#include "harness/results/folder.h"
+
+typedef struct view {
+    const run *run;
+    const study *study; // null if this program does not have the case
+    const row *begin, *end;
+    const row **ladder; // a row an attempt: at the ladder's shape, or else where it fails
+    size_t rungs;
+    const row *top; // the last timed rung, whose baseline and limit stand for all; may be null
+} view;
+
+// Visits the cases in order:  for (view each = {&run}; next_view(&each);)
+bool next_view(view *of);
+
+// Close the view afterwards, if this found the case.
+bool find_view(const run *in, const char *case_name, view *found);
+void close_view(view *closed);
+
+const attempt *record_of(const view *in, const row *of); // null if this program does not have it
+
+// The attempt's parent or, if that is a failure with no time, the nearest one above. May be null.
+const entry *timed_ancestor(const view *in, const row *of);

@@ -1,0 +1,30 @@
+#!/bin/sh
+# inspect-reports.sh ARCH [OBJECTS]: judges what ptxas said when it compiled the cases.
+# Spills and C75xx lines are only information to the compiler, so -Werror lets them through.
+set -eu
+arch=$1
+objects=${2:-build/obj/$arch}
+status=0
+
+for source in cases/*/99_final.cu cases/*/final/*.cu; do
+    [ -f "$source" ] || continue
+    if grep -E '\(C75[0-9][0-9]\)| [1-9][0-9]* bytes spill' "$objects/$source.log"; then
+        echo "$source: a final may not spill or draw a C75xx line, and for $arch it does" >&2
+        status=1
+    elif [ ! -f "$objects/$source.log" ]; then
+        status=1
+    fi
+done
+
+# An attempt whose lesson is in the compiler's report must keep drawing it.
+[ "$arch" != sm_90a ] || for source in cases/*/[0-9]*.cu; do
+    [ -f "$source" ] || continue
+    pattern=$(tr -d '\n' <"$source" | sed -n 's/.*\.compiler_says = *"\([^"]*\)".*/\1/p')
+    if [ -n "$pattern" ] && ! grep -Eq "$pattern" "$objects/$source.log"; then
+        echo "$source: its record expects '$pattern' from ptxas, which no longer says it" >&2
+        status=1
+    fi
+done
+
+[ $status != 0 ] || echo "$arch: compiled, and the finals are clean"
+exit $status

@@ -1,0 +1,60 @@
+// A stopwatch that reads the toy case's scripted clock. TOY_SCALE multiplies every time, and
+// TOY_MHZ is the SM clock that it reports.
+#include "harness/timing/stopwatch.h"
+
+#include "tests/toy/toy.h"
+
+#include <stdlib.h>
+
+struct stopwatch {
+    cb_context *context;
+    double started;
+};
+
+const bool HAS_STOPWATCH = true;
+
+static double setting(const char *name, double preset) {
+    const char *text = getenv(name);
+    return text ? strtod(text, NULL) : preset;
+}
+
+cb_status stopwatch_open(cb_context *context, stopwatch **opened) {
+    static stopwatch watch;
+    watch.context = context;
+    *opened = &watch;
+    return CB_SUCCESS;
+}
+
+double stopwatch_step_us(const stopwatch *watch) {
+    (void)watch;
+    return 0.032;
+}
+
+cb_status stopwatch_start(stopwatch *watch, bool gated) {
+    (void)gated;
+    watch->started = toy_clock_us;
+    return CB_SUCCESS;
+}
+
+cb_status stopwatch_stop(stopwatch *watch, lap *timed) {
+    *timed = (lap){(toy_clock_us - watch->started) * setting("TOY_SCALE", 1),
+                   setting("TOY_MHZ", 1500), true};
+    return status_of(cudaStreamSynchronize(watch->context->stream), "timing");
+}
+
+cb_status limit_move(cb_context *context, const void *from, size_t read, void *to, size_t written) {
+    (void)context, (void)from, (void)read, (void)to, (void)written;
+    toy_clock_us += 130;
+    return CB_SUCCESS;
+}
+
+cb_status limit_memcpy(cb_context *context, const void *from, void *to, size_t bytes) {
+    (void)context, (void)from, (void)to, (void)bytes;
+    toy_clock_us += 120;
+    return CB_SUCCESS;
+}
+
+cb_status limit_multiply(cb_context *context, double *flops) {
+    (void)context, (void)flops;
+    return refuse(CB_UNSUPPORTED, "the toy case does no arithmetic");
+}

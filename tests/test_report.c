@@ -1,0 +1,82 @@
+// report: tables, plots and generated blocks.
+#include "tests/shell.h"
+
+SCRATCH_SUITE(report);
+
+static void record_a_run(void) {
+    run_expecting(
+        0, "toy bench --out results/card && toy bench final --suite full --out results/card");
+}
+
+Test(report, tables_come_from_the_rows_even_without_gnuplot) {
+    record_a_run();
+    assert_contains(run_expecting(0, "toy=$(command -v toy); PATH=/nowhere $toy report")->errors,
+                    "apt-get install gnuplot");
+    const char *page = text_of("results/README.md");
+    assert_contains(page, "| 01_buggy | bugs on request | 400.0 | 0.0102 | 0.500 | 30% | 1500 |\n"
+                          "| 02_idle | does nothing | wrong |");
+    assert_contains(page, "| baseline | ToyLib candidate 1 | 200.0 |");
+    assert_contains(page, "1.250 (1.250 to 1.250) | 75% | mean | ratio 1.30: missed |");
+    assert_contains(page, "2 shapes of the group *mean*: **1.250**");
+    assert_lacks(page, ".svg");
+}
+
+Test(report, plots_name_the_card_the_clock_the_unit_the_baseline_and_the_limit) {
+    skip_without("gnuplot");
+    record_a_run();
+    run_expecting(0, "toy report");
+    static const char *const plots[] = {"card/toy-ladder.svg", "card/toy-sizes.svg"};
+    static const char *const words[] = {"CPU model, clock free", "GB/s", "ToyLib", "limit",
+                                        "99_final"};
+    for (size_t i = 0; i < COUNT_OF(plots); i++) {
+        assert_contains(text_of("results/README.md"), plots[i]);
+        for (size_t j = 0; j < COUNT_OF(words); j++)
+            assert_contains(text_of(path_of("results/%s", plots[i]).text), words[j]);
+    }
+}
+
+Test(report, a_single_row_is_enough) {
+    run_expecting(0, "toy bench toy/final rows=1 columns=8 --out one && toy report one");
+    assert_contains(text_of("one/README.md"), "| 99_final | a copy | 160.0 |");
+}
+
+Test(report, a_readme_that_someone_wrote_is_never_overwritten) {
+    record_a_run();
+    write_file("README.md", "mine\n");
+    assert_refusal(2, "toy report results/card --out .", "was not written by casebook");
+    cr_assert_str_eq(text_of("README.md"), "mine\n");
+}
+
+Test(report, a_folder_without_results_is_named) {
+    assert_refusal(2, "toy report", "no runs under results/");
+    assert_refusal(2, "toy report nowhere", "cannot read nowhere");
+    assert_refusal(2, "mkdir empty; toy report empty", "empty holds no results");
+}
+
+Test(report, a_generated_block_is_replaced_and_the_rest_is_kept) {
+    record_a_run();
+    write_file(
+        "page.md",
+        "Above\n<!-- generated: rung card toy/99 -->\nstale\n<!-- end generated -->\nBelow\n");
+    run_expecting(0, "toy report --page page.md");
+    cr_assert_str_eq(text_of("page.md"),
+                     "Above\n<!-- generated: rung card toy/99 -->\n**Measured:** 160.0 µs, 0.0256 "
+                     "GB/s, 1.250 of ToyLib; "
+                     "2.50 times the speed of 01_buggy. `casebook bench toy/99 rows=2 "
+                     "columns=256`\n<!-- end generated -->\nBelow\n");
+}
+
+Test(report, a_bad_block_leaves_its_page_alone) {
+    static const char *const pages[][2] = {
+        {"<!-- generated: ladder card toy -->\nThe rest of the page\n",
+         "page.md:1: this block never ends"},
+        {"\n<!-- generated: ladder other toy -->\nold\n<!-- end generated -->\n",
+         "page.md:2: the results have nothing"},
+    };
+    record_a_run();
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        write_file("page.md", pages[i][0]);
+        assert_contains(run_expecting(2, "toy report --page page.md")->errors, pages[i][1]);
+        cr_assert_str_eq(text_of("page.md"), pages[i][0]);
+    }
+}
