@@ -40,6 +40,39 @@ cb_status cb_context_create(cb_context **context, struct CUstream_st *stream);
 // Work already queued still completes. Destroy the context before its stream. Null is allowed.
 void cb_context_destroy(cb_context *context);
 
+typedef enum cb_type { CB_BF16 = 0, CB_F32 = 1 } cb_type;
+typedef enum cb_activation { CB_NO_ACTIVATION = 0, CB_RELU = 1 } cb_activation;
+
+// A layout names the slow axis and then the contiguous one.
+typedef enum cb_a_layout { CB_A_MK = 0, CB_A_KM = 1 } cb_a_layout;
+typedef enum cb_b_layout { CB_B_NK = 0, CB_B_KN = 1 } cb_b_layout;
+
+// C = activation(alpha * A * B + beta * C + bias), with C as m rows of n.
+//
+// Products are summed in fp32. Each output is then fma(alpha, sum, fma(beta, C, bias)), rounded to
+// its type once, to nearest even. ReLU keeps a NaN. C is not read if beta is 0, nor A and B if
+// alpha is 0. Any extent may be 0, and a pointer needs only its element's alignment.
+typedef struct cb_gemm_args {
+    size_t size;
+    int64_t m, n, k;
+    const void *a;
+    int64_t lda; // a leading dimension: elements from one row to the next, as the matrix is stored
+    const void *b;
+    int64_t ldb;
+    void *c;
+    int64_t ldc;
+    const void *bias; // n values of C's type, or null
+    float alpha, beta;
+    cb_a_layout a_layout;
+    cb_b_layout b_layout;
+    cb_type input_type; // of A and B: CB_BF16
+    cb_type output_type;
+    cb_activation activation;
+    int32_t reserved; // zero
+} cb_gemm_args;
+
+cb_status cb_gemm(cb_context *context, const cb_gemm_args *args);
+
 #ifdef __cplusplus
 }
 #endif

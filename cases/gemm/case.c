@@ -1,0 +1,213 @@
+// GEMM: C = act(alpha A B + beta C + bias), from bf16 with fp32 sums and one rounding.
+#include "gemm/case.h"
+
+#include <stdio.h>
+
+static const shape_key KEYS[] = {
+    [GEMM_M] = {"m"},
+    [GEMM_N] = {"n"},
+    [GEMM_K] = {"k"},
+    [GEMM_A] = {"a", "mk", .choices = "mk|km"},
+    [GEMM_B] = {"b", "nk", .choices = "nk|kn"},
+    [GEMM_LDA] = {"lda", "tight"},
+    [GEMM_LDB] = {"ldb", "tight"},
+    [GEMM_LDC] = {"ldc", "tight"},
+    [GEMM_ALPHA] = {"alpha", "1", .is_real = true},
+    [GEMM_BETA] = {"beta", "0", .is_real = true},
+    [GEMM_BIAS] = {"bias", "0", .choices = "0|1"},
+    [GEMM_ACT] = {"act", "none", .choices = "none|relu"},
+    [GEMM_OUT] = {"out", "bf16", .choices = "bf16|f32"},
+    {NULL},
+};
+
+static const exact_input INPUTS[] = {
+    [WIDE_INTEGERS] = {"wide integers"},
+    [TINY_INTEGERS] = {"tiny integers"},
+    [PERMUTATION] = {"permutation"},
+    [CANCELLATION] = {"cancellation"},
+    [TIES] = {"ties"},
+    [LONE_NAN] = {"lone NaN"},
+    {NULL},
+};
+
+static const char *const CHECKS[] = {
+    "m=2 n=3 k=4",
+    "m=100 n=72 k=40",
+    "m=128 n=256 k=192",
+    NULL,
+};
+
+static const char *const EDGE_CHECKS[] = {
+    "m=0 n=8 k=8",
+    "m=8 n=0 k=8",
+    "m=9 n=16 k=0",
+    "m=9 n=16 k=0 beta=2 bias=1 act=relu",
+    "m=40 n=48 k=64 alpha=0 beta=-1",
+    "m=1 n=1 k=1",
+    "m=130 n=264 k=24",
+    "m=64 n=72 k=2040",
+    "m=136 n=264 k=72 offset=1",
+    "m=131 n=259 k=67",
+    "m=200 n=136 k=72 lda=80 ldb=96 ldc=144",
+    "m=200 n=136 k=72 lda=73 ldb=75 ldc=137 alpha=0.1 beta=0.3",
+    "m=136 n=300 k=128 ldc=304 alpha=-2 bias=1 act=relu",
+    "m=136 n=264 k=64 bias=1",
+    "m=136 n=264 k=64 beta=1 bias=1 out=f32",
+    "m=136 n=264 k=136 a=km",
+    "m=136 n=264 k=136 b=kn",
+    "m=135 n=263 k=137 a=km b=kn",
+    "m=30000 n=64 k=64",
+    "m=1408 n=1408 k=384",
+    "m=46341 n=46341 k=16",
+    NULL,
+};
+
+static const char *const QUICK_SUITE[] = {
+    "m=512 n=512 k=512",    "m=1024 n=1024 k=1024", "m=2048 n=2048 k=2048",
+    "m=4096 n=4096 k=4096", "m=8192 n=8192 k=8192", NULL,
+};
+
+static const target FULL_SUITE[] = {
+    {"m=1024 n=1024 k=1024", "mean", "ratio", 0.92},
+    {"m=2048 n=2048 k=2048", "mean", "ratio", 0.92},
+    {"m=4096 n=4096 k=4096", "mean", "ratio", 1.00},
+    {"m=8192 n=8192 k=8192", "mean", "ratio", 1.00},
+    {"m=4096 n=6144 k=4096", "mean", "ratio", 0.97},
+    {"m=4096 n=28672 k=4096", "mean", "ratio", 0.97},
+    {"m=4096 n=4096 k=14336", "mean", "ratio", 0.97},
+    {"m=8192 n=2304 k=768", "mean", "ratio", 0.92},
+    {"m=16 n=14336 k=4096", "mean", "ratio", 0.92},
+    {"m=128 n=8192 k=8192", "mean", "ratio", 0.92},
+    {"m=512 n=512 k=32768", "mean", "ratio", 0.92},
+    {"m=3000 n=5000 k=2000", "mean", "ratio", 0.92},
+    {"m=8192 n=50257 k=768", "odd", "ratio", 4.00},
+    {"m=4097 n=4097 k=4097", "odd", "ratio", 4.00},
+    {"m=4096 n=4096 k=4096 b=kn", "layout", "ratio", 0.90},
+    {"m=8192 n=3072 k=768 bias=1 act=relu", "fused", "ratio", 0.97},
+    {NULL},
+};
+
+// A or B: `outer` rows of k, or the transpose of that.
+static operand factor(const shape *of, const char *name, int outer, int layout, int pitch) {
+    const int64_t rows = of->value[of->value[layout] ? GEMM_K : outer];
+    const int64_t columns = of->value[of->value[layout] ? outer : GEMM_K];
+    return (operand){name, ROLE_READ, 2, true, rows, columns, pitch_of(of, pitch, columns), NULL};
+}
+
+static int operands_of(const shape *of, operand *operands) {
+    const int64_t n = of->value[GEMM_N];
+    const int bytes = of->value[GEMM_OUT] == CB_F32 ? 4 : 2;
+    const operand_role role = of->real[GEMM_BETA] == 0 ? ROLE_WRITTEN : ROLE_UPDATED;
+    operands[OPERAND_A] = factor(of, "A", GEMM_M, GEMM_A, GEMM_LDA);
+    operands[OPERAND_B] = factor(of, "B", GEMM_N, GEMM_B, GEMM_LDB);
+    operands[OPERAND_BIAS] =
+        (operand){"bias", ROLE_READ, bytes, true, of->value[GEMM_BIAS], n, n, NULL};
+    operands[OPERAND_C] =
+        (operand){"C", role, bytes, true, of->value[GEMM_M], n, pitch_of(of, GEMM_LDC, n), NULL};
+    return GEMM_OPERANDS;
+}
+
+static cb_status settle(shape *parsed) {
+    operand operands[GEMM_OPERANDS];
+    operands_of(parsed, operands);
+    TRY(settle_pitch(parsed, GEMM_LDA, operands[OPERAND_A].columns));
+    TRY(settle_pitch(parsed, GEMM_LDB, operands[OPERAND_B].columns));
+    return settle_pitch(parsed, GEMM_LDC, operands[OPERAND_C].columns);
+}
+
+static void bind(const shape *of, const operand *operands, void *args) {
+    *(cb_gemm_args *)args = (cb_gemm_args){
+        .size = sizeof(cb_gemm_args),
+        .m = of->value[GEMM_M],
+        .n = of->value[GEMM_N],
+        .k = of->value[GEMM_K],
+        .a = operands[OPERAND_A].data,
+        .lda = operands[OPERAND_A].pitch,
+        .b = operands[OPERAND_B].data,
+        .ldb = operands[OPERAND_B].pitch,
+        .c = operands[OPERAND_C].data,
+        .ldc = operands[OPERAND_C].pitch,
+        .bias = of->value[GEMM_BIAS] ? operands[OPERAND_BIAS].data : NULL,
+        .alpha = of->real[GEMM_ALPHA],
+        .beta = of->real[GEMM_BETA],
+        .a_layout = (cb_a_layout)of->value[GEMM_A],
+        .b_layout = (cb_b_layout)of->value[GEMM_B],
+        .output_type = (cb_type)of->value[GEMM_OUT],
+        .activation = (cb_activation)of->value[GEMM_ACT],
+    };
+}
+
+static double flops_of(const shape *of) {
+    return 2.0 * (double)of->value[GEMM_M] * (double)of->value[GEMM_N] * (double)of->value[GEMM_K];
+}
+
+static void random_shape(uint64_t *state, bool small, char text[SHAPE_TEXT]) {
+    // Half the shapes have rows in multiples of 16 bytes, as real models do.
+    const int64_t multiple = draw_below(state, 2) ? 8 : 1;
+    long long size[3];
+    for (int axis = 0; axis < 3; axis++)
+        size[axis] = round_up(draw_size(state, small ? 600 : 16384), axis ? multiple : 1);
+    int used = snprintf(text, SHAPE_TEXT, "m=%lld n=%lld k=%lld", size[0], size[1], size[2]);
+    static const char *const extras[] = {"a=km",     "b=kn",        "lda=608",  "ldb=601",
+                                         "ldc=616",  "alpha=-0.75", "beta=0.5", "bias=1",
+                                         "act=relu", "out=f32",     "offset=3"};
+    for (size_t i = 0; small && i < COUNT_OF(extras); i++)
+        if (draw_below(state, 4) == 0)
+            used += snprintf(text + used, SHAPE_TEXT - used, " %s", extras[i]);
+}
+
+static bool has_only_sizes(const shape *of) {
+    static const int pitches[] = {GEMM_LDA, GEMM_LDB, GEMM_LDC};
+    static const int switches[] = {GEMM_A, GEMM_B, GEMM_BIAS, GEMM_ACT, GEMM_OUT, KEY_OFFSET};
+    bool plain = of->real[GEMM_ALPHA] == 1 && of->real[GEMM_BETA] == 0;
+    for (size_t i = 0; i < COUNT_OF(pitches); i++)
+        plain &= of->value[pitches[i]] == TIGHT;
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
+        plain &= of->value[switches[i]] == 0;
+    return plain;
+}
+
+static int64_t cube_side(const shape *of) {
+    const int64_t side = of->value[GEMM_M];
+    const bool is_cube = of->value[GEMM_N] == side && of->value[GEMM_K] == side;
+    return has_only_sizes(of) && is_cube && side % 256 == 0 ? side
+                                                            : 0; // odd sizes are another story
+}
+
+cb_status gemm_accepts_plain(const shape *of, int m_multiple, int n_multiple, int k_multiple) {
+    enum { LARGEST = 32768 }; // every index then fits in 31 bits
+    const int multiples[] = {[GEMM_M] = m_multiple, [GEMM_N] = n_multiple, [GEMM_K] = k_multiple};
+    if (!has_only_sizes(of))
+        return refuse(CB_UNSUPPORTED, "takes only m, n and k; gemm/final takes every key");
+    for (int key = GEMM_M; key <= GEMM_K; key++) {
+        if (of->value[key] < 1 || of->value[key] > LARGEST)
+            return refuse(CB_UNSUPPORTED, "needs %s from 1 to %d", KEYS[key].name, LARGEST);
+        if (of->value[key] % multiples[key])
+            return refuse(CB_UNSUPPORTED, "needs %s to be a multiple of %d", KEYS[key].name,
+                          multiples[key]);
+    }
+    return CB_SUCCESS;
+}
+
+static const study gemm = {
+    .name = "gemm",
+    .summary = "C = act(alpha A B + beta C + bias); bf16 in, fp32 sums, one rounding",
+    .keys = KEYS,
+    .settle = settle,
+    .operands = operands_of,
+    .bind = bind,
+    .flops = flops_of,
+    .inputs = INPUTS,
+    .fill = gemm_fill,
+    .cpu_reference = gemm_cpu_reference,
+    .gpu_reference = gemm_gpu_reference,
+    .checks = CHECKS,
+    .edge_checks = EDGE_CHECKS,
+    .quick_suite = QUICK_SUITE,
+    .full_suite = FULL_SUITE,
+    .random_shape = random_shape,
+    .ladder_shape = "m=4096 n=4096 k=4096",
+    .size_label = "m = n = k",
+    .size = cube_side,
+};
+REGISTER(STUDY_RECORD, gemm)
