@@ -136,7 +136,7 @@ bool select_entries(const char *selector, selection *picked, failure *why) {
 
 bool select_one(const char *selector, const entry **picked, failure *why) {
     selection all;
-    if (!select_entries(selector, &all, why))
+    if (!select_entries(selector, &all, why) || all.count == 0)
         return false;
     *picked = all.entries[0];
     free((void *)all.entries);

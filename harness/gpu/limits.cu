@@ -91,10 +91,11 @@ static __global__ void __launch_bounds__(THREADS, 1) mma_kernel(int repeats) {
     for (int i = 0; i < CHAINS; i++)
         operands[i / 4][i % 4] = random_pair(i);
     float sums[CHAINS][4] = {};
-    for (int repeat = 0; repeat < repeats; repeat++)
+    for (int repeat = 0; repeat < repeats; repeat++) {
 #pragma unroll
         for (int i = 0; i < CHAINS; i++)
             mma_16x8x16(sums[i], operands[i / 4], operands[i % 4][0], operands[i % 4][1]);
+    }
 #pragma unroll
     for (const auto &chain : sums)
         keep(chain);

@@ -63,7 +63,8 @@ static void build_ladder(view *of) {
             of->rungs > 0 && same_text(of->ladder[of->rungs - 1]->attempt, each->attempt);
         if (!is_plotted(each) || !(at_shape || (fails && !has_rung)))
             continue;
-        *(has_rung ? &of->ladder[of->rungs - 1] : PUSH(of->ladder, of->rungs)) = each;
+        of->rungs -= has_rung;
+        *PUSH(of->ladder, of->rungs) = each;
         if (is_timed(each))
             of->top = each;
     }
@@ -72,12 +73,14 @@ static void build_ladder(view *of) {
 void close_view(view *closed) {
     free((void *)closed->ladder);
     closed->ladder = NULL;
+    closed->rungs = 0;
+    closed->top = NULL;
 }
 
 bool next_view(view *of) {
     close_view(of);
     const row *last = of->run->rows + of->run->count;
-    *of = (view){.run = of->run, .begin = of->end ? of->end : of->run->rows};
+    of->begin = of->end ? of->end : of->run->rows;
     if (of->begin == last)
         return false;
     for (of->end = of->begin;
