@@ -4,21 +4,22 @@ eval svg(900, 140 + 24 * count)
 widest = larger(baseline, limit)
 do for [i = 1:count] { widest = larger(widest, speed[i]) }
 set title heading
-set xlabel unit
+set xlabel unit offset 0, 0.5
 set xrange [0:1.1 * widest]
 set yrange [count + 0.7:0.3]
 set grid xtics linestyle 5
 set lmargin 26
 set ytics scale 0 ()
-set key below horizontal Left reverse samplen 3
+set bmargin 5
+set key at screen 0.55, screen 0.01 center bottom horizontal Left reverse samplen 3
 
 do for [i = 1:count] {
     set ytics add (name[i] i)
-    inside = speed[i] > 0.2 * widest && kind[i] ne 'slower'
-    if (inside) {
-        set label remark[i] at 0, i offset 0.6, 0 front textcolor rgb (kind[i] eq 'final' ? '#ffffff' : ink)
+    caption = remark[i].(kind[i] eq 'slower' ? '  (a step back)' : '')
+    if (speed[i] > 0.2 * widest) {
+        set label caption at 0, i offset 0.6, 0 front textcolor rgb (kind[i] eq 'final' ? '#ffffff' : ink)
     } else {
-        set label remark[i].(kind[i] eq 'slower' ? '  (a step back)' : '') at speed[i], i offset 0.6, 0 front
+        set label caption at speed[i], i offset 0.6, 0 front
     }
 }
 

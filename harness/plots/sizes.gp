@@ -8,11 +8,11 @@ stats $points using 2:(larger($3, larger($4, $5))) nooutput
 set logscale x 2
 set xrange [STATS_min_x / 1.2:STATS_max_x * 1.2]
 set yrange [0:1.05 * STATS_max_y]
-set xtics 2 ** ceil(log(STATS_max_x / STATS_min_x + 1) / log(2) / 5) font ',10'
+set xtics STATS_min_x, 2 ** ceil(log(STATS_max_x / STATS_min_x + 0.1) / log(2) / 4.5) font ',9' offset 0, 0.4
 set ytics font ',10'
 set format x (STATS_max_x > 1e5 ? '%.0b%B' : '%.0f')
 set grid ytics linestyle 5
-set xlabel size_label font ',10' offset 0, 0.6
+set xlabel size_label font ',10' offset 0, 1
 set ylabel unit font ',10' offset 1.5, 0
 unset key
 

@@ -3,13 +3,15 @@
 
 #include "harness/base/files.h"
 
+enum { MOST_ATTEMPTS = 100 }; // in one plot: two digits' worth
+
 typedef enum drawing { DRAWN, NOTHING_TO_DRAW, NO_GNUPLOT, DRAWING_FAILED } drawing;
 
 // Defines `symbol` as the text of harness/plots/<file>, so that the program works from any folder.
 #define EMBED_SCRIPT(symbol, file)                                                                 \
     __asm__(".pushsection .rodata\n" #symbol ": .incbin \"harness/plots/" file                     \
             "\"\n.byte 0\n.popsection\n");                                                         \
-    extern const char symbol[] __attribute__((visibility("hidden")))
+    extern const char(symbol)[] __attribute__((visibility("hidden")))
 
 // `variable = 'text'`, in a form that gnuplot never evaluates. An index above 0 sets an array's
 // element.

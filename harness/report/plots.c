@@ -10,8 +10,6 @@
 EMBED_SCRIPT(LADDER_SCRIPT, "ladder.gp");
 EMBED_SCRIPT(SIZES_SCRIPT, "sizes.gp");
 
-enum { MOST_ATTEMPTS = 100 }; // two digits' worth
-
 static void set_common(FILE *to, const view *of, const char *subject) {
     char title[640];
     FORMAT(title, "%s, %s: %s, clock %s", of->top->case_name, subject,
@@ -43,7 +41,8 @@ drawing plot_ladder(const view *of, const char *file, failure *why) {
         const attempt *record = record_of(of, rung);
         const double speed = plotted_speed(rung, rung->median_us);
         set_text(to, "name", i + 1, rung->attempt);
-        set_text(to, "remark", i + 1, is_timed(rung) ? figure_of(speed).text : rung->status);
+        set_text(to, "remark", i + 1,
+                 is_timed(rung) ? figure_of(speed).text : outcome_of(of, rung).text);
         set_text(to, "kind", i + 1,
                  is_final(rung)                ? "final"
                  : record && record->is_slower ? "slower"

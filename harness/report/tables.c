@@ -34,13 +34,6 @@ static phrase speed_at(const row *of, double microseconds) {
     return figure_of(speed_of(of, microseconds));
 }
 
-static phrase outcome_of(const row *of) {
-    phrase made;
-    FORMAT(made.text, "%s%s%s", of->status, same_text(of->status, "skipped") ? ": " : "",
-           same_text(of->status, "skipped") ? of->note : "");
-    return made;
-}
-
 void write_ladder_table(FILE *to, const view *of) {
     if (of->rungs == 0)
         return;
@@ -62,7 +55,7 @@ void write_ladder_table(FILE *to, const view *of) {
                         speed_at(rung, rung->median_us).text, ratio_of(rung->ratio).text,
                         percent_of(rung->limit_share).text, clock);
         else
-            WRITE_CELLS(to, rung->attempt, idea, outcome_of(rung).text, "", "", "", "");
+            WRITE_CELLS(to, rung->attempt, idea, outcome_of(of, rung).text, "", "", "", "");
     }
     if (isfinite(top->baseline_us))
         WRITE_CELLS(to, "baseline", top->baseline, figure_of(top->baseline_us).text,
@@ -92,6 +85,8 @@ bool write_rung(FILE *to, const view *of, int number) {
         FORMAT(sentence, "%s µs, %s %s, %s of %s", figure_of(rung->median_us).text,
                speed_at(rung, rung->median_us).text, speed_unit_of(rung),
                ratio_of(rung->ratio).text, baseline_name_of(rung).text);
+    else if (same_text(rung->status, outcome_name(SKIPPED)))
+        FORMAT(sentence, "%s", outcome_of(of, rung).text);
     else
         FORMAT(sentence, "%s: %s", rung->status, rung->note);
     if (is_timed(rung) && parent && is_timed(parent))
@@ -142,7 +137,7 @@ void write_final_table(FILE *to, const view *of, bool targets_only) {
         }
         begun = true;
         WRITE_CELLS(to, each->shape,
-                    is_timed(each) ? figure_of(each->median_us).text : outcome_of(each).text,
+                    is_timed(each) ? figure_of(each->median_us).text : outcome_of(of, each).text,
                     speed_at(each, each->median_us).text, figure_of(each->baseline_us).text,
                     ratio_with_interval(each).text, percent_of(each->limit_share).text,
                     goal ? goal->group : "", target_verdict(each).text);

@@ -1,7 +1,6 @@
 #include "harness/report/view.h"
 
 #include "harness/base/text.h"
-#include "harness/report/figures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +49,18 @@ const entry *timed_ancestor(const view *in, const row *of) {
                                                     : NULL;
     while (at && at->attempt->expect != EXACT);
     return at;
+}
+
+phrase outcome_of(const view *in, const row *of) {
+    const attempt *record = record_of(in, of);
+    phrase made;
+    if (!same_text(of->status, outcome_name(SKIPPED)))
+        FORMAT(made.text, "%s", of->status);
+    else if (record && record->witness.platforms == ON_MODEL)
+        FORMAT(made.text, "%s on the CPU model", outcome_name(record->expect));
+    else
+        FORMAT(made.text, "skipped: %.*s", (int)strcspn(of->note, ":;"), of->note);
+    return made;
 }
 
 static void build_ladder(view *of) {

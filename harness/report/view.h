@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/check/catalog.h"
+#include "harness/report/figures.h"
 #include "harness/results/folder.h"
 
 typedef struct view {
@@ -24,3 +25,6 @@ const attempt *record_of(const view *in, const row *of); // null if this program
 
 // The attempt's parent or, if that is a failure with no time, the nearest one above. May be null.
 const entry *timed_ancestor(const view *in, const row *of);
+
+// What to say of a row that has no time.
+phrase outcome_of(const view *in, const row *of);
