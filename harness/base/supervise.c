@@ -13,7 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+static const int ENDING_SIGNALS[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
+                                     SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ};
 static volatile sig_atomic_t caught_signal;
 
 static void note_signal(int number) {
@@ -62,6 +63,8 @@ static receipt receive(const workload *load, int pipe_end, char *message) {
         }
         if (caught_signal)
             return INTERRUPTED;
+        if (load->tick)
+            load->tick(load->state);
     }
     return TIMED_OUT;
 }

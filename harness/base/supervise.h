@@ -13,6 +13,8 @@ typedef struct workload {
     // In the caller, in order. If the worker died or ran out of time, `lost` says so and the result
     // is zeros. Returns false to stop early.
     bool (*collect)(void *state, size_t job, void *result, const char *lost, bool timed_out);
+    // In the caller, about ten times a second while it waits. May be null.
+    void (*tick)(void *state);
 } workload;
 
 // Returns false if no worker could be started.

@@ -55,6 +55,23 @@ bool add_checks(plan *to, const entry *tried, failure *why) {
     return to->count > before || add_trial(to, tried, tried->study->quick_suite[0], why);
 }
 
+bool single_trial(const char *selector, const char *keys, trial *made, failure *why) {
+    if (!selector)
+        return fail(why, EXIT_BAD_INPUT,
+                    "no attempt is named; give one, as `casebook list` shows them");
+    if (!select_one(selector, &made->entry, why))
+        return false;
+    if (made->entry->baseline)
+        return fail(why, EXIT_BAD_INPUT,
+                    "a baseline runs only in `casebook bench`; name an attempt");
+    const char *witness = made->entry->attempt->witness.shape;
+    return parse_shape(made->entry->study,
+                       *keys     ? keys
+                       : witness ? witness
+                                 : made->entry->study->ladder_shape,
+                       &made->shape, why);
+}
+
 static bool is_witnessed_here(const attempt *record) {
     return record->witness.platforms & (platform_is_model() ? ON_MODEL : ON_GPU);
 }
@@ -72,10 +89,7 @@ verdict obstacle(const trial *to, const cb_context *context) {
                           context->arch);
     if (record->accepts && record->accepts(&to->shape) != CB_SUCCESS)
         return verdict_of(SKIPPED, "%s", cb_last_error());
-    if (record->expect != EXACT && !is_witnessed_here(record))
-        return verdict_of(SKIPPED, "%s, but only %s shows that every time",
-                          outcome_name(record->expect),
-                          platform_is_model() ? "a GPU" : "the CPU model");
+
     if (platform_is_model() && (cost_of(&to->shape).flops > MOST_MODEL_FLOPS ||
                                 fixture_bytes(&to->shape) > MOST_MODEL_BYTES))
         return verdict_of(SKIPPED, "too large for the CPU model; it needs a GPU");
@@ -97,6 +111,10 @@ verdict run_trial(const trial *tried, fixture *reused, cb_context *context, uint
                   int inputs) {
     const attempt *record = tried->entry->attempt;
     verdict result = obstacle(tried, context);
+    if (result.outcome == EXACT && record->expect != EXACT && !is_witnessed_here(record))
+        result = verdict_of(SKIPPED, "%s, but only %s shows that every time",
+                            outcome_name(record->expect),
+                            platform_is_model() ? "a GPU" : "the CPU model");
     if (result.outcome == EXACT)
         result = prepare_fixture(reused, context, &tried->shape, seed);
     if (result.outcome == EXACT)

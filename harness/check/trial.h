@@ -21,6 +21,10 @@ bool add_trial(plan *to, const entry *tried, const char *shape_text, failure *wh
 // The attempt's own checks: its witness if it is a failure, else the shapes that its case lists.
 bool add_checks(plan *to, const entry *tried, failure *why);
 
+// One attempt at the keys. With none, a failure is at its witness and any other at the ladder's
+// shape.
+bool single_trial(const char *selector, const char *keys, trial *made, failure *why);
+
 // A skip with its reason, or EXACT if nothing stands in the way.
 verdict obstacle(const trial *to, const cb_context *context);
 

@@ -19,7 +19,10 @@ typedef struct benchmarking {
     bench bench; // the worker's
     destination destination;
     score rows;
-    size_t ratios, missed;
+    size_t ratios, missed, slipped;
+    nvml nvml;
+    conditions conditions; // since the last row
+    clock_policy clock;
     char heading[NAME_TEXT + SHAPE_TEXT];
     failure *why;
 } benchmarking;
@@ -42,6 +45,11 @@ static bool measure_trial(void *state, size_t job, void *result) {
     return context && device_is_usable(context);
 }
 
+static void sample(void *state) {
+    benchmarking *self = state;
+    sample_conditions(&self->nvml, &self->conditions);
+}
+
 static void print_row(benchmarking *self, const row *printed, const char *remark) {
     char heading[sizeof self->heading];
     FORMAT(heading, "%s %s", printed->case_name, printed->shape);
@@ -61,6 +69,10 @@ static void print_row(benchmarking *self, const row *printed, const char *remark
         printf("%s of %s", ratio_with_interval(printed).text, baseline_name_of(printed).text);
     printf("  %s of limit  %.0f MHz %s", percent_of(printed->limit_share).text, printed->sm_mhz,
            printed->clock);
+    if (*printed->throttle && !same_text(printed->throttle, "none"))
+        printf(" (%s)", printed->throttle);
+    if (printed->other_processes > 0)
+        printf("  SHARED with %.0f other processes", printed->other_processes);
     if (*target_verdict(printed).text)
         printf("  target %s", target_verdict(printed).text);
     printf("%s%s%s\n", remark, *printed->note ? "  " : "", printed->note);
@@ -81,6 +93,12 @@ static bool take_row(void *state, size_t job, void *result, const char *lost, bo
     self->rows.as_recorded += expected && measured->outcome != SKIPPED;
     self->ratios += !isnan(measured->row.ratio);
     self->missed += misses;
+    if (is_timed(&measured->row)) {
+        sample(self);
+        record_conditions(self->conditions, &measured->row);
+        self->slipped += !label_clock(&self->clock, &measured->row);
+    }
+    self->conditions = (conditions){0};
 
     const bool stored = store_row(&self->destination, &measured->row, self->why);
     show_progress(&self->plan, self->plan.count);
@@ -125,19 +143,24 @@ static bool plan_run(benchmarking *self, failure *why) {
 
 static bool run_all(benchmarking *self, failure *why) {
     survey found;
-    if (!plan_run(self, why))
+    if (!plan_run(self, why) || !require_gpu(why) ||
+        !begin_session(self->given, &self->plan, &found, why) ||
+        !open_nvml(found.bus_id, &self->nvml, why))
         return false;
-    if (!HAS_STOPWATCH)
-        return fail(
-            why, EXIT_NOTHING_RAN,
-            "the CPU model never reports a time; use build/gpu/casebook on a GPU, or `check` here");
-    if (!begin_session(self->given, &self->plan, &found, why) ||
-        !open_destination(&self->destination, self->given->out, &found.machine, why))
+    describe_from_nvml(&self->nvml, &found.machine);
+    if (!open_destination(&self->destination, self->given->out, &found.machine, why) ||
+        !begin_clock_policy(self->given->clock, &self->nvml, self->given->device, &self->clock,
+                            why))
         return false;
     printf("Timing on the %s.\n", fact_of(&found.machine, "gpu"));
     show_progress(&self->plan, 0);
-    const workload load = {
-        self->plan.count, sizeof(measurement), PATIENCE_SECONDS, self, measure_trial, take_row};
+    const workload load = {self->plan.count,
+                           sizeof(measurement),
+                           PATIENCE_SECONDS,
+                           self,
+                           measure_trial,
+                           take_row,
+                           sample};
     const bool finished = supervise(&load, why) && why->status == EXIT_AS_EXPECTED;
     show_progress(&self->plan, self->plan.count);
     printf("\n%s%zu as recorded, %zu unexpected, %zu skipped; the rows are in %s\n",
@@ -148,6 +171,12 @@ static bool run_all(benchmarking *self, failure *why) {
 
 static exit_status verdict_on(const benchmarking *self, failure *why) {
     const exit_status status = status_of_score(self->rows, why);
+    if (status == EXIT_AS_EXPECTED && self->slipped > 0) {
+        record_failure(why, EXIT_DIFFERS,
+                       "the clock slipped from %u MHz in %zu rows; choose a lower one",
+                       self->clock.mhz, self->slipped);
+        return why->status;
+    }
     if (status != EXIT_AS_EXPECTED || self->given->min_ratio == 0 ||
         (self->ratios > 0 && self->missed == 0))
         return status;
@@ -163,7 +192,13 @@ static exit_status verdict_on(const benchmarking *self, failure *why) {
 static exit_status benchmark(const options *given, failure *why) {
     benchmarking *self = resize(NULL, 1, sizeof *self);
     *self = (benchmarking){.given = given, .why = why};
-    const exit_status status = run_all(self, why) ? verdict_on(self, why) : why->status;
+    exit_status status = run_all(self, why) ? verdict_on(self, why) : why->status;
+    // Printed here, because main() keeps quiet after an interrupt and this must not be missed.
+    failure stuck;
+    if (!release_clock(&self->clock.lock, &stuck)) {
+        fprintf(stderr, "casebook: %s\n", stuck.text);
+        status = stuck.status;
+    }
     free(self->plan.trials);
     free(self);
     return status;
@@ -176,7 +211,8 @@ const command BENCH_COMMAND = {
     .arguments = "[SELECTOR] [key=value ...]",
     .takes_keys = true,
     .most_arguments = 1,
-    .options = "--suite --out --against --min-ratio --sustained --device --as-arch --seed ",
+    .options = "--lock-clocks --expect-clock --suite --out --against --min-ratio --sustained "
+               "--device --as-arch --seed ",
     .examples =
         "  casebook bench                           the quick suite, into results/local/<gpu>/\n"
         "  casebook bench gemm/final --suite full\n"

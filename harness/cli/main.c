@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 static const command *const COMMANDS[] = {&LIST_COMMAND, &CHECK_COMMAND, &BENCH_COMMAND,
-                                          &REPORT_COMMAND};
+                                          &REPORT_COMMAND, &UNLOCK_COMMAND};
 
 static void print_overview(FILE *to) {
     fputs("usage: casebook COMMAND [arguments]      (COMMAND --help gives its options and "

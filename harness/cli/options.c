@@ -2,10 +2,19 @@
 
 #include "harness/base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
-typedef enum value_kind { SWITCH, COUNT, POSITIVE_REAL, TEXT, TEXT_LIST } value_kind;
+typedef enum value_kind {
+    SWITCH,
+    COUNT,
+    CLOCK,
+    OPTIONAL_CLOCK,
+    POSITIVE_REAL,
+    TEXT,
+    TEXT_LIST
+} value_kind;
 
 typedef struct option {
     const char *name, *value_name;
@@ -23,6 +32,11 @@ static const option OPTIONS[] = {
     {"--min-ratio", "R", POSITIVE_REAL, offsetof(options, min_ratio),
      "exit with 1 if a ratio is lower"},
     {"--sustained", "", SWITCH, offsetof(options, sustained), "run for seconds, not in bursts"},
+    {"--lock-clocks", "[MHZ]", OPTIONAL_CLOCK, offsetof(options, clock.lock_mhz),
+     "lock the SM clock, for everyone on the card; needs root"},
+    {"--expect-clock", "MHZ", CLOCK, offsetof(options, clock.expect_mhz),
+     "hold the run to a clock that someone else locked"},
+    {"--checks", "", SWITCH, offsetof(options, checks), "at each of its small check shapes"},
     {"--device", "N", COUNT, offsetof(options, device.index), "the GPU, as CUDA numbers them (0)"},
     {"--as-arch", "75|80|86|89", COUNT, offsetof(options, device.as_arch),
      "take an older card's paths, with its shared memory"},
@@ -48,6 +62,10 @@ static bool set_option(const option *which, const char *value, options *given, f
     void *field = (char *)given + which->offset;
     if (which->kind == SWITCH && value)
         return fail(why, EXIT_BAD_INPUT, "%s takes no value; leave out '=%s'", which->name, value);
+    if (which->kind == OPTIONAL_CLOCK && !value) {
+        *(int64_t *)field = CHOOSE_THE_CLOCK;
+        return true;
+    }
     if (which->kind != SWITCH && (!value || !*value))
         return fail(why, EXIT_BAD_INPUT, "%s needs a value; write %s %s", which->name, which->name,
                     which->value_name);
@@ -58,6 +76,11 @@ static bool set_option(const option *which, const char *value, options *given, f
         return parse_count(value, INT32_MAX, field) ||
                fail(why, EXIT_BAD_INPUT, "%s %s: give a whole number from 0 to 2^31 - 1",
                     which->name, value);
+    case CLOCK:
+    case OPTIONAL_CLOCK:
+        return (parse_count(value, 100000, field) && *(int64_t *)field > 0) ||
+               fail(why, EXIT_BAD_INPUT, "%s %s: give a clock in MHz, like 1200", which->name,
+                    value);
     case POSITIVE_REAL:
         return (parse_real(value, field) && *(double *)field > 0) ||
                fail(why, EXIT_BAD_INPUT, "%s %s: give a number above 0, like 0.95", which->name,
@@ -78,7 +101,8 @@ static bool parse_option(const command *of, char ***words, options *given, failu
         if (strlen(each->name) != length || !starts_with(word, each->name) || !takes(of, each))
             continue;
         const char *value = word[length] ? word + length + 1 : NULL;
-        if (!value && each->kind != SWITCH && **words && !starts_with(**words, "--"))
+        if (!value && each->kind != SWITCH && **words && !starts_with(**words, "--") &&
+            (each->kind != OPTIONAL_CLOCK || isdigit((unsigned char)***words)))
             value = *(*words)++;
         return set_option(each, value, given, why);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/study.h"
-#include "harness/check/device.h"
+#include "harness/clocks/policy.h"
 
 enum { MOST_WORDS = 256 };
 
@@ -18,7 +18,8 @@ typedef struct options {
     int64_t seed;
     const char *suite, *out, *against;
     double min_ratio; // 0 if none
-    bool sustained;
+    bool sustained, checks;
+    clock_request clock;
     word_list pages;
     bool help;
 } options;
@@ -41,4 +42,5 @@ static inline const char *selector_in(const options *given) {
     return given->arguments.count ? given->arguments.words[0] : NULL;
 }
 
-extern const command LIST_COMMAND, CHECK_COMMAND, BENCH_COMMAND, REPORT_COMMAND;
+extern const command LIST_COMMAND, CHECK_COMMAND, BENCH_COMMAND, REPORT_COMMAND, COMPARE_COMMAND,
+    PROFILE_COMMAND, SANITIZE_COMMAND, ONCE_COMMAND, UNLOCK_COMMAND;

@@ -2,6 +2,7 @@
 
 #include "harness/base/supervise.h"
 #include "harness/check/shape.h"
+#include "harness/timing/stopwatch.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -13,6 +14,12 @@ bool select_for(const options *given, selection *picked, failure *why) {
     return !*given->keys || first == picked->entries[picked->count - 1]->study ||
            fail(why, EXIT_BAD_INPUT, "keys belong to one case; name it first, as in %s %s",
                 first->name, first->ladder_shape);
+}
+
+bool require_gpu(failure *why) {
+    return HAS_STOPWATCH || fail(why, EXIT_NOTHING_RAN,
+                                 "the CPU model never reports a time or runs NVIDIA's tools; use "
+                                 "build/gpu/casebook on a GPU, or `check` here");
 }
 
 bool begin_session(const options *given, const plan *planned, survey *found, failure *why) {

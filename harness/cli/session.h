@@ -14,6 +14,9 @@ typedef struct score {
 // Selects attempts, and refuses keys unless those all belong to one case.
 bool select_for(const options *given, selection *picked, failure *why);
 
+// Fails in the CPU build.
+bool require_gpu(failure *why);
+
 // Starts catching interruptions, looks at the card, and refuses keys that it has no room for.
 bool begin_session(const options *given, const plan *planned, survey *found, failure *why);
 

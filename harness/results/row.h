@@ -19,6 +19,8 @@ typedef struct row {
     double devices;
     char commit[48];
     double flops, bytes, calls, rounds;
+    double temperature_c, other_processes;
+    char throttle[96];
     char cache[16], note[400], timing[16];
 
     int line;           // where it was read

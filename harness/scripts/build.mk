@@ -6,7 +6,7 @@
 #   build/obj/sm_NN/    .cu files through nvcc; the .log beside each holds ptxas's report
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: cpu gpu reports cpu-tests gpu-tests lint format FORCE
+.PHONY: cpu gpu reports prototypes cpu-tests gpu-tests lint format FORCE
 Q := $(if $(V),,@)
 
 # ---- Toolkit and flags
@@ -52,11 +52,11 @@ sources = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*.cu,$1)))
 BASELINES := $(wildcard cases/*/baseline.cu)
 CASES := $(filter-out $(BASELINES),$(call sources,cases/* cases/*/final))
 GPU_ONLY := $(shell grep -l '\.gpu_only *= *true' /dev/null $(wildcard cases/*/[0-9]*.cu))
-HARNESS := $(call sources,$(addprefix harness/,base check report results timing))
+HARNESS := $(call sources,$(addprefix harness/,base check clocks evidence report results timing))
 CLI := $(call sources,harness/cli)
 MODEL := $(filter-out harness/model/absent.c,$(call sources,harness/model))
 TESTS := $(call sources,tests tests/kernels)
-TOY := $(call sources,tests/toy tests/fakes)
+TOY := $(call sources,tests/toy) tests/fakes/stopwatch.c
 
 host_objects = $(patsubst %,build/obj/host/%.o,$(filter %.c,$1))
 cpu_objects = $(host_objects) $(patsubst %,build/obj/model/%.o,$(filter %.cu,$1))
@@ -71,8 +71,8 @@ PLANTED := $(filter tests/toy/%,$(TOY))
 
 cpu: build/cpu/casebook
 gpu: build/gpu/casebook
-cpu-tests: build/cpu/tests $(if $(CLI),cpu build/cpu/toy)
-gpu-tests: build/gpu/tests $(if $(CLI),gpu build/gpu/toy)
+cpu-tests: build/cpu/tests cpu build/cpu/toy build/cpu/fake-nvml.so
+gpu-tests: build/gpu/tests gpu build/gpu/toy build/gpu/fake-nvml.so
 
 build/cpu/casebook: LIBS = $(HOST_LIBS)
 build/cpu/casebook: $(CPU_CORE) $(call cpu_objects,$(CLI)) build/obj/cpu.list
@@ -93,9 +93,27 @@ $(foreach kind,cpu gpu,$(addprefix build/$(kind)/,casebook tests toy)):
 	@echo "link  $@"; mkdir -p $(@D)
 	$(Q)$(CC) -o $@ $(filter %.o,$^) $(LIBS)
 
+build/%/fake-nvml.so: tests/fakes/nvml.c harness/clocks/nvml_api.h build/obj/host.flags
+	@echo "link  $@"; mkdir -p $(@D)
+	$(Q)$(CC) $(HOST_FLAGS) -shared -fPIC $< -o $@
+
 # ptxas's reports for this architecture, which inspect-reports.sh then judges.
 reports: $(call gpu_objects,$(filter %.cu,$(CASES) $(BASELINES) $(HARNESS) $(call sources,harness/gpu)))
 	@harness/scripts/inspect-reports.sh sm_$(SM)
+
+prototypes:
+	$(CC) $(HOST_FLAGS) -Werror -Wno-deprecated-declarations -isystem build/wheels/nvidia/cu13/include \
+	    -include nvml.h -fsyntax-only tests/fakes/nvml.c
+
+# The cases' kernels are not needed to parse a shape, so their symbols stay undefined.
+FUZZED := tests/fuzz/parsers.c $(addprefix harness/,base/failure.c base/files.c base/text.c \
+    check/catalog.c check/shape.c results/csv.c results/row.c results/sheet.c) \
+    $(addprefix cases/common/,records.c status.c study.c) $(wildcard cases/*/case.c)
+build/fuzz/parsers: $(FUZZED)
+	@mkdir -p $(@D)/corpus; for sheet in results/*/*.csv; do head -n 4 $$sheet >$(@D)/corpus/$${sheet##*/}; done
+	@sed -n 's/^ *"\([a-z]*=[^"]*\)",$$/\1/p' cases/*/case.c | split -l 1 - $(@D)/corpus/shape-
+	$(Q)clang $(HOST_FLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ \
+	    -no-pie -Wl,--unresolved-symbols=ignore-all -lm -o $@
 
 # ---- Objects
 
@@ -147,7 +165,7 @@ format:
 
 lint: $(patsubst %,build/obj/tidy/%.ok,$(filter %.c %.cu,$(CODE)))
 	@clang-format --dry-run -Werror $(CODE)
-	@shellcheck .ci/run harness/scripts/*.sh
+	@shellcheck -x .ci/run harness/scripts/*.sh
 	@echo "lint: $(words $(CODE)) files are clean"
 
 # clang-tidy reads a .cu file as the CPU model does.

@@ -112,7 +112,6 @@ static void record_time(const bench *on, const runner *ours, row *to) {
     to->calls = ours->calls;
     to->rounds = (double)ours->rounds;
     FORMAT(to->limit, "%s", on->limit.name);
-    FORMAT(to->clock, "free");
     FORMAT(to->cache, "%s", on->track.buffers.stays_in_cache ? "warm" : "cold");
     if (!on->settings.sustained && time.median > LONGEST_BURST_US)
         add_note(to, "one call outlasts a burst", "");

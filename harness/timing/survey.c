@@ -45,6 +45,9 @@ static cb_status describe(device_choice choice, const cb_context *context, surve
     TRY_CUDA(cudaDriverGetVersion(&driver));
     found->free_bytes = (double)free_bytes;
 
+    FORMAT(found->bus_id, "%08x:%02x:%02x.0", properties.pciDomainID, properties.pciBusID,
+           properties.pciDeviceID);
+
     machine *described = &found->machine;
     set_fact(described, "format", "%d", RESULTS_FORMAT);
     set_fact(described, "gpu", "%s", properties.name);

@@ -7,6 +7,7 @@
 typedef struct survey {
     machine machine;
     double free_bytes;
+    char bus_id[32];
 } survey;
 
 bool survey_device(device_choice choice, survey *found, failure *why);

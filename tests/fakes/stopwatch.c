@@ -1,9 +1,11 @@
-// A stopwatch that reads the toy case's scripted clock. TOY_SCALE multiplies every time, and
-// TOY_MHZ is the SM clock that it reports.
+// A stopwatch that reads the toy case's scripted clock. TOY_SCALE multiplies every time. The SM
+// clock is TOY_MHZ, or what the fake NVML has locked if that is lower, as under a power cap.
 #include "harness/timing/stopwatch.h"
 
+#include "harness/base/files.h"
 #include "tests/toy/toy.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct stopwatch {
@@ -16,6 +18,16 @@ const bool HAS_STOPWATCH = true;
 static double setting(const char *name, double preset) {
     const char *text = getenv(name);
     return text ? strtod(text, NULL) : preset;
+}
+
+static double sm_mhz(void) {
+    char *locked = NULL;
+    failure ignored;
+    double mhz = setting("TOY_MHZ", 1500);
+    if (exists("card-is-locked") && read_text("card-is-locked", &locked, &ignored))
+        mhz = fmin(mhz, strtod(locked, NULL));
+    free(locked);
+    return mhz;
 }
 
 cb_status stopwatch_open(cb_context *context, stopwatch **opened) {
@@ -37,8 +49,7 @@ cb_status stopwatch_start(stopwatch *watch, bool gated) {
 }
 
 cb_status stopwatch_stop(stopwatch *watch, lap *timed) {
-    *timed = (lap){(toy_clock_us - watch->started) * setting("TOY_SCALE", 1),
-                   setting("TOY_MHZ", 1500), true};
+    *timed = (lap){(toy_clock_us - watch->started) * setting("TOY_SCALE", 1), sm_mhz(), true};
     return status_of(cudaStreamSynchronize(watch->context->stream), "timing");
 }
 
