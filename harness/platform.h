@@ -10,3 +10,6 @@ void platform_set_schedule(uint64_t seed, bool late);
 
 // On the model, a kernel now faults if it touches this allocation outside the given bytes.
 void platform_restrict(const void *begin, size_t bytes);
+
+// Marks the kernels that a profiler should measure.
+void platform_set_profiling(bool on);

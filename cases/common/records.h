@@ -36,6 +36,7 @@ typedef struct attempt {
     const char *exercise;                // a shape that the case's own checks lack
     outcome expect;
     failure_witness witness;
+    const char *sanitizer;     // the tool of compute-sanitizer that sees the failure, if one does
     bool is_slower;            // exact, but a step back from its parent
     const char *compiler_says; // a pattern in ptxas's report for sm_90a, which CI insists on
     bool gpu_only;             // it has PTX of its own, so the CPU build leaves it out

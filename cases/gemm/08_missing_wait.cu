@@ -51,4 +51,4 @@ static cb_status missing_wait(cb_context *context, const cb_gemm_args *args) {
 
 ATTEMPT(missing_wait, .title = "a cp.async ring that never waits", .parent = 7, .needs = AMPERE,
         .accepts = multiples_of<TILE, TILE, TILE_K>, .expect = WRONG,
-        .witness = {"m=512 n=512 k=256", ON_MODEL})
+        .witness = {"m=512 n=512 k=256", ON_MODEL}, .sanitizer = "racecheck")

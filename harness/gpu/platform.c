@@ -1,5 +1,11 @@
 #include "harness/platform.h"
 
+#include <cuda_runtime_api.h>
+
+// The runtime has these, but their header is a package of its own.
+cudaError_t cudaProfilerStart(void);
+cudaError_t cudaProfilerStop(void);
+
 bool platform_is_model(void) {
     return false;
 }
@@ -10,4 +16,8 @@ void platform_set_schedule(uint64_t seed, bool late) {
 
 void platform_restrict(const void *begin, size_t bytes) {
     (void)begin, (void)bytes;
+}
+
+void platform_set_profiling(bool on) {
+    (void)(on ? cudaProfilerStart() : cudaProfilerStop());
 }

@@ -13,3 +13,7 @@ void platform_set_schedule(uint64_t seed, bool late) {
 void platform_restrict(const void *begin, size_t bytes) {
     model_restrict(begin, bytes);
 }
+
+void platform_set_profiling(bool on) {
+    (void)on;
+}

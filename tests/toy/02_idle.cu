@@ -6,4 +6,4 @@ static cb_status idle(cb_context * /*context*/, const toy_args * /*toy*/) {
 }
 
 ATTEMPT(idle, .title = "does nothing", .parent = 1, .expect = WRONG,
-        .witness = {"rows=1 columns=1", ON_MODEL | ON_GPU})
+        .witness = {"rows=1 columns=1", ON_MODEL | ON_GPU}, .sanitizer = "initcheck")

@@ -1,0 +1,76 @@
+// casebook once
+#include "harness/check/shape.h"
+#include "harness/check/trial.h"
+#include "harness/cli/options.h"
+#include "harness/platform.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// Each operand is an allocation of exactly its size, and the outputs start unwritten, so that
+// compute-sanitizer sees every stray access and every read of nothing.
+static cb_status call(cb_context *context, const trial *tried, uint64_t seed) {
+    operand operands[MAX_OPERANDS];
+    call_args args;
+    const study *of = tried->shape.study;
+    for (int i = of->operands(&tried->shape, operands); i-- > 0;) {
+        const size_t offset = tried->shape.value[KEY_OFFSET] * operands[i].element_bytes;
+        TRY_CUDA(cudaMalloc(&operands[i].data, offset + (size_t)span_bytes(&operands[i])));
+        operands[i].data = (char *)operands[i].data + offset;
+    }
+    of->bind(&tried->shape, operands, &args);
+    TRY(of->fill(context, &tried->shape, operands, TIMING_INPUT, seed));
+    TRY_CUDA(cudaStreamSynchronize(context->stream));
+    platform_set_profiling(true);
+    TRY(tried->entry->attempt->run(context, &args));
+    TRY_CUDA(cudaStreamSynchronize(context->stream));
+    platform_set_profiling(false);
+    return CB_SUCCESS;
+}
+
+static bool run_once(cb_context *context, const trial *tried, uint64_t seed, failure *why) {
+    verdict result = obstacle(tried, context);
+    if (result.outcome == EXACT) {
+        const cb_status status = fixture_bytes(&tried->shape) < 0x1p50
+                                     ? call(context, tried, seed)
+                                     : refuse(CB_OUT_OF_MEMORY, "too large for memory");
+        result = status == CB_SUCCESS ? result : verdict_of_status(context, status);
+    }
+    if (result.outcome != EXACT)
+        return fail(why, result.outcome == SKIPPED ? EXIT_NOTHING_RAN : EXIT_DIFFERS, "%s: %s: %s",
+                    tried->entry->name, outcome_name(result.outcome), result.text);
+    char keys[SHAPE_TEXT];
+    format_shape(&tried->shape, keys);
+    printf("%s ran at %s; its output was not checked\n", tried->entry->name, keys);
+    return true;
+}
+
+static exit_status once(const options *given, failure *why) {
+    const double MOST_SMALL_BYTES = 4e6; // a sanitizer slows a kernel a thousandfold
+    trial named;
+    plan checks = {0};
+    cb_context *context = NULL;
+    bool ran = single_trial(selector_in(given), given->keys, &named, why) &&
+               (!given->checks || add_checks(&checks, named.entry, why)) &&
+               open_device(given->device, &context, why);
+    if (ran && (!given->checks || *given->keys))
+        ran = run_once(context, &named, given->seed, why);
+    for (size_t i = 0; ran && i < checks.count; i++)
+        if (i == 0 || fixture_bytes(&checks.trials[i].shape) <= MOST_SMALL_BYTES)
+            ran = run_once(context, &checks.trials[i], given->seed, why);
+    free(checks.trials);
+    return ran ? EXIT_AS_EXPECTED : why->status;
+}
+
+const command ONCE_COMMAND = {
+    .name = "once",
+    .summary =
+        "Calls one attempt once on random data, in this process: for debuggers and sanitizers.",
+    .arguments = "SELECTOR [key=value ...]",
+    .takes_keys = true,
+    .most_arguments = 1,
+    .options = "--checks --device --as-arch --seed ",
+    .examples = "  compute-sanitizer --tool racecheck casebook once gemm/08\n"
+                "  cuda-gdb --args casebook once gemm/11\n",
+    .run = once,
+};
