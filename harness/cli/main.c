@@ -9,9 +9,9 @@
 #include <signal.h>
 #include <stdio.h>
 
-static const command *const COMMANDS[] = {&LIST_COMMAND,   &CHECK_COMMAND,   &BENCH_COMMAND,
-                                          &REPORT_COMMAND, &PROFILE_COMMAND, &SANITIZE_COMMAND,
-                                          &ONCE_COMMAND,   &UNLOCK_COMMAND};
+static const command *const COMMANDS[] = {&LIST_COMMAND,     &CHECK_COMMAND,   &BENCH_COMMAND,
+                                          &REPORT_COMMAND,   &COMPARE_COMMAND, &PROFILE_COMMAND,
+                                          &SANITIZE_COMMAND, &ONCE_COMMAND,    &UNLOCK_COMMAND};
 
 static void print_overview(FILE *to) {
     fputs("usage: casebook COMMAND [arguments]      (COMMAND --help gives its options and "

@@ -1,0 +1,159 @@
+// casebook compare
+#include "harness/base/text.h"
+#include "harness/cli/options.h"
+#include "harness/report/comparison.h"
+#include "harness/report/summary.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef struct run_list {
+    run *runs;
+    size_t count;
+} run_list;
+
+static bool add_run(run_list *to, const char *source, failure *why) {
+    run *added = PUSH(to->runs, to->count);
+    if (!read_run(source, added, why))
+        return false;
+    for (const run *earlier = to->runs; earlier < added; earlier++)
+        if (same_text(earlier->name.text, added->name.text))
+            added->name = path_of("%s (%zu)", added->name.text, to->count);
+    return true;
+}
+
+static void free_runs(run_list *freed) {
+    for (size_t i = 0; i < freed->count; i++)
+        free_run(&freed->runs[i]);
+    free(freed->runs);
+}
+
+// Every run rewrites its folder's machine.txt.
+static double written_at(const path *folder) {
+    struct stat status;
+    return stat(path_of("%s/machine.txt", folder->text).text, &status) == 0
+               ? (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec
+               : 0;
+}
+
+static bool find_latest_local(path *latest, failure *why) {
+    path *local = NULL;
+    const size_t count = find_runs("results/local", &local);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || written_at(&local[i]) > written_at(latest))
+            *latest = local[i];
+    free(local);
+    return count > 0 || fail(why, EXIT_BAD_INPUT,
+                             "there is no run under results/local/; name two folders, or run "
+                             "`casebook bench` first");
+}
+
+static bool pair_with_nearest(const char *source, run_list *pair, failure *why) {
+    path *folders = NULL;
+    run_list all = {0};
+    const size_t count = find_runs("results", &folders);
+    bool read =
+        add_run(&all, source, why) &&
+        (count > 0 || fail(why, EXIT_BAD_INPUT,
+                           "there is no recorded run under results/; name a second folder"));
+    for (size_t i = 0; read && i < count; i++)
+        read = add_run(&all, folders[i].text, why);
+    read = read && add_run(pair, folders[nearest_run(all.runs, all.runs + 1, count)].text, why) &&
+           add_run(pair, source, why);
+    if (read) {
+        pair->runs[1].name = path_of("yours");
+        printf("The nearest recorded card is the %s, in %s.\n\n",
+               fact_of(&pair->runs->machine, "gpu"), pair->runs->folder.text);
+    }
+    free_runs(&all);
+    free(folders);
+    return read;
+}
+
+static bool gather_runs(const options *given, run_list *gathered, failure *why) {
+    path latest = {""};
+    if (given->arguments.count == 0)
+        return find_latest_local(&latest, why) && pair_with_nearest(latest.text, gathered, why);
+    if (given->arguments.count == 1)
+        return pair_with_nearest(given->arguments.words[0], gathered, why);
+    for (size_t i = 0; i < given->arguments.count; i++)
+        if (!add_run(gathered, given->arguments.words[i], why))
+            return false;
+    return true;
+}
+
+static bool is_in_earlier_run(const comparison *of, const view *shown) {
+    bool found = false;
+    for (const run *earlier = of->runs; !found && earlier < shown->run; earlier++) {
+        view other;
+        found = find_view(earlier, shown->begin->case_name, &other);
+        close_view(&other);
+    }
+    return found;
+}
+
+// With an `out`, also draws each case's plot there and links to it. Returns the rows compared.
+static size_t write_cases(FILE *to, const comparison *of, const char *out, failure *why) {
+    size_t lines = 0;
+    write_warnings(to, of);
+    for (const run *owner = of->runs; owner < of->runs + of->count; owner++) {
+        for (view each = {owner}; next_view(&each);) {
+            const size_t added = is_in_earlier_run(of, &each) ? 0 : write_comparison(to, of, &each);
+            lines += added;
+            if (added == 0 || owner != of->runs)
+                continue;
+            write_steps(to, of, &each);
+            const path link = path_of("%s-compare.svg", slug_of(each.begin->case_name).text);
+            const drawing result =
+                out ? plot_comparison(of, &each, path_of("%s/%s", out, link.text).text, why)
+                    : NOTHING_TO_DRAW;
+            if (result == DRAWN)
+                fprintf(to,
+                        "![Each attempt's time, and its share of the limit, in each run](%s)\n\n",
+                        link.text);
+            if (result == NO_GNUPLOT)
+                say_gnuplot_is_missing();
+        }
+    }
+    return lines;
+}
+
+static bool compare_runs(const options *given, const run_list *gathered, failure *why) {
+    const char *out = given->out ? given->out : "results/local/comparison";
+    const path page = path_of("%s/comparison.md", out);
+    comparison of = {gathered->runs, gathered->count, .brief = given->arguments.count < 2};
+    if (!make_folder(out, why) || !may_overwrite(page.text, why))
+        return false;
+    if (write_cases(stdout, &of, NULL, why) == 0)
+        return fail(
+            why, EXIT_BAD_INPUT,
+            "these runs have no timed row in common; run the same attempts and shapes in each");
+    draft text;
+    of.brief = false;
+    fprintf(begin_draft(&text), "%s\n# Comparison\n\n", GENERATED_MARK);
+    write_cases(text.stream, &of, out, why);
+    if (!save_draft(&text, page.text, why))
+        return false;
+    printf("wrote %s\n", page.text);
+    return why->status == EXIT_AS_EXPECTED;
+}
+
+static exit_status compare(const options *given, failure *why) {
+    run_list gathered = {0};
+    const bool done = gather_runs(given, &gathered, why) && compare_runs(given, &gathered, why);
+    free_runs(&gathered);
+    return done ? EXIT_AS_EXPECTED : why->status;
+}
+
+const command COMPARE_COMMAND = {
+    .name = "compare",
+    .summary = "Sets runs or cards side by side, as tables and a plot, each against the first.",
+    .arguments = "[DIR ...]",
+    .most_arguments = 8,
+    .options = "--out ",
+    .examples =
+        "  casebook compare results/h100 results/local/rtx-4090\n"
+        "  casebook compare results/local/h100/previous results/local/h100\n"
+        "  casebook compare          the latest local run, against the nearest recorded card\n",
+    .run = compare,
+};
