@@ -15,21 +15,24 @@ MAKEFLAGS += --no-print-directory
 BUILD = @$(MAKE) -j$(JOBS) -f $(SCRIPTS)/build.mk
 NEED = @$(SCRIPTS)/install.sh
 
-.PHONY: help run test gpu cpu report bundle architectures lint format clean toolkit
+.PHONY: help run test gpu cpu report sass sass-diff sanitize bisect history bundle architectures \
+    prototypes fuzz lint format clean toolkit
 .NOTPARALLEL:
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 15 | sed 's/^/make /'
 	@echo
 	@echo 'ARCH=sm_80 builds for another card (now $(ARCH)); NVCC=PATH picks the compiler.'
+	@echo 'make run LOCK=1 locks the clock, and LOCK=1200 at that many MHz. make test ONLY="gemm/*".'
 
 run: toolkit ## check, time and plot the quick suite; with no GPU, check on the CPU model
 	$(NEED) gnuplot || echo 'Going on without plots.'
 ifdef HAVE_GPU
 	$(BUILD) gpu
 	build/gpu/casebook check
-	build/gpu/casebook bench
+	build/gpu/casebook bench $(if $(filter 1,$(LOCK)),--lock-clocks,$(addprefix --lock-clocks=,$(filter-out 0,$(LOCK))))
 	build/gpu/casebook report
+	build/gpu/casebook compare
 else
 	$(BUILD) cpu
 	build/cpu/casebook check
@@ -53,6 +56,22 @@ report: cpu ## regenerate every table and plot from results/
 	$(NEED) gnuplot || echo 'Going on without plots.'
 	build/cpu/casebook report $(addprefix --page ,README.md $(wildcard notes/*.md))
 
+sass: toolkit ## A=gemm/07: resources and instruction mix, with no GPU
+	@$(SCRIPTS)/sass.sh '$(A)'
+
+sass-diff: toolkit ## A=gemm/06 B=gemm/07, or B=gemm/06@COMMIT, or NVCC_B=PATH: two side by side
+	@NVCC_B='$(NVCC_B)' $(SCRIPTS)/sass.sh '$(A)' '$(or $(B),$(A))'
+
+sanitize: gpu ## [A=gemm/08]: run compute-sanitizer's four tools on the finals and the failures
+	build/gpu/casebook sanitize $(A)
+
+bisect: toolkit ## GOOD=COMMIT A=gemm/final [BAD=] [SHAPE="m=..."] [MIN_RATIO=0.95] [ON=cpu]
+	@$(SCRIPTS)/bisect.sh '$(GOOD)' '$(or $(BAD),HEAD)' '$(A)' '$(SHAPE)' '$(MIN_RATIO)' \
+	    $(or $(ON),$(if $(HAVE_GPU),gpu,cpu))
+
+history: toolkit ## [RANGE=a..b]: build each commit for the model, and check the cases it touches
+	@$(SCRIPTS)/history.sh '$(or $(RANGE),HEAD)'
+
 bundle: toolkit ## pack one architecture's programs and tests for an offline host
 	$(NEED) criterion
 	$(BUILD) gpu-tests
@@ -61,6 +80,15 @@ bundle: toolkit ## pack one architecture's programs and tests for an offline hos
 architectures: toolkit ## compile for five generations; a final may not spill or serialise wgmma
 	@for arch in sm_75 sm_80 sm_90a sm_100 sm_120; do \
 	    $(MAKE) -j$(JOBS) -f $(SCRIPTS)/build.mk ARCH=$$arch reports || exit; done
+
+prototypes: toolkit ## prove that our NVML declarations agree with nvml.h
+	@$(SCRIPTS)/wheel.sh nvidia-nvml-dev==13.0.87 include/nvml.h
+	$(BUILD) prototypes
+
+fuzz: toolkit ## [SECONDS=60]: fuzz the shape and CSV parsers under ASan
+	$(NEED) libfuzzer
+	$(BUILD) build/fuzz/parsers
+	build/fuzz/parsers -max_total_time=$(or $(SECONDS),60) -artifact_prefix=build/fuzz/ build/fuzz/corpus
 
 lint: toolkit ## check the formatting, and run clang-tidy and shellcheck
 	$(NEED) criterion clang-format clang-tidy shellcheck

@@ -1,0 +1,115 @@
+// The make targets that are scripts, in scratch copies of the project.
+#include "tests/shell.h"
+
+static void copy_the_project(void) {
+    enter_scratch();
+    skip_outside_checkout();
+    skip_without("git");
+    // One attempt is enough, and keeps the builds short.
+    run_expecting(0, "cd \"$SOURCE\" && cp -R --parents .gitignore Makefile harness "
+                     "cases/casebook.h cases/common "
+                     "cases/gemm/01_naive.cu cases/gemm/ladder.cuh cases/gemm/case.* "
+                     "cases/gemm/reference.* cases/gemm/inputs.cu \"$OLDPWD\"");
+    run_expecting(
+        0, "git init -q && git config user.name test && git config user.email test@example.org && "
+           "git add -A && git commit -qm first && git tag first");
+}
+
+TestSuite(scripts, .init = copy_the_project, .fini = leave_scratch, .timeout = TEST_SECONDS);
+
+// As make passes it, so that a private toolkit is found from the copy too.
+#define MAKE "make NVCC=\"$(cd \"$SOURCE\" && realpath -s \"$(command -v \"${NVCC:-nvcc}\")\")\" "
+#define NAIVE "cases/gemm/01_naive.cu"
+
+static void commit(const char *subject, const char *change) {
+    run_expecting(0, "%s && git add -A && git commit -q --allow-empty -m '%s'", change, subject);
+}
+
+Test(scripts, bisect_names_a_planted_fault_and_history_stops_at_it) {
+    commit("does not build", "echo oops >>" NAIVE);
+    commit("lacks the attempt", "git rm -q " NAIVE);
+    commit("innocent", "git checkout first " NAIVE);
+    commit("planted", "sed -i 's/int k = 0; k < gemm.k/int k = 1; k < gemm.k/' " NAIVE);
+    commit("later", "true");
+    write_file("uncommitted", "mine\n");
+    const char *log =
+        run_expecting(0, MAKE "bisect GOOD=first A=gemm/naive SHAPE='m=2 n=3 k=4' ON=cpu")->output;
+    assert_contains(log, "skipped: ");
+    assert_contains(strstr(log, "The first bad commit is"), ": planted\n");
+    cr_assert_str_eq(run_expecting(0, "git status --short; git log -1 --format=%%s")->output,
+                     "?? uncommitted\nlater\n");
+
+    run_expecting(0, "mv build/bisect build/history"); // it has the objects already
+    assert_contains(run_expecting(2, MAKE "history RANGE=HEAD~3..HEAD")->errors,
+                    "planted (see build/history.log)");
+    assert_lacks(run_expecting(2, MAKE "history RANGE=HEAD~3..HEAD")->output, "innocent");
+    assert_contains(run_expecting(0, MAKE "history RANGE=HEAD~3..HEAD~2")->output,
+                    "All 1 commits pass");
+}
+
+// `make gpu` now "builds" a script whose ratio is the file `ratio`, or which fails without it.
+static void script_the_gpu_build(void) {
+    write_file("program", "#!/bin/sh\n[ $1 = check ] && exit\nmkdir -p build/rows\n"
+                          "awk '{ print \"ratio_low,ratio,ratio_high\"; print $1 - 0.002 \",\" $1 "
+                          "\",\" $1 + 0.002 }' ratio >build/rows/gemm.csv\n");
+    commit("fast", "chmod +x program && echo 1.00 >ratio && "
+                   "printf 'gpu: ; test -e ratio && mkdir -p build/gpu && cp program "
+                   "build/gpu/casebook\\n' >>Makefile && "
+                   "sed -i '/^gpu: toolkit/,+1d' Makefile");
+    run_expecting(0, "git tag fast");
+}
+
+Test(scripts, bisect_finds_a_slowdown_and_measures_again_near_the_threshold) {
+    script_the_gpu_build();
+    commit("a little slower", "echo 0.951 >ratio");
+    commit("much slower", "echo 0.90 >ratio");
+    commit("later", "true");
+    const char *log = run_expecting(0, MAKE "bisect GOOD=fast A=gemm/final ON=gpu")->output;
+    assert_contains(log, "under 0.948");
+    assert_contains(log, "good: 0.951 0.951 0.951 0.951 0.951");
+    assert_contains(log, ": much slower\n");
+    assert_contains(
+        run_expecting(0, MAKE "bisect GOOD=fast A=gemm/final ON=gpu MIN_RATIO=0.98")->output,
+        ": a little slower\n");
+    assert_contains(run_expecting(2, MAKE "bisect GOOD=HEAD~1 A=gemm/final ON=gpu")->errors,
+                    "nothing to find");
+}
+
+Test(scripts, bisect_never_blames_a_commit_that_it_could_not_test) {
+    script_the_gpu_build();
+    commit("does not build", "git rm -q ratio");
+    commit("slower", "echo 0.5 >ratio");
+    const char *log = run_expecting(2, MAKE "bisect GOOD=fast A=gemm/final ON=gpu")->output;
+    assert_contains(log, "No commit is blamed");
+    assert_lacks(log, "The first bad commit");
+    assert_contains(run_expecting(2, MAKE "bisect GOOD=nonsense A=gemm/final")->errors,
+                    "no commit 'nonsense'");
+}
+
+Test(scripts, sass_diff_shows_what_a_commit_changed) {
+    run_expecting(
+        0, "mkdir -p build \"$SOURCE/build/wheels\" && ln -s \"$SOURCE/build/wheels\" build/");
+    commit("not unrolled", "sed -i 's/^    for (int k = 0/#pragma unroll 1\\n&/' " NAIVE);
+    const char *table =
+        run_expecting(0, MAKE "sass-diff A=gemm/01@first B=gemm/naive ARCH=sm_90a | tr -s ' '")
+            ->output;
+    assert_contains(table, "\nnaive_kernel\n");
+    assert_contains(table, " spill store bytes 0 0 \n");
+    assert_contains(strstr(table, " FFMA "), " 1 -");
+    assert_contains(run_expecting(2, MAKE "sass A=gemm/07")->errors,
+                    "no attempt matches 'gemm/07'");
+}
+
+Test(scripts, a_spill_or_a_c75xx_line_in_a_final_fails_the_build) {
+#define INSPECT "harness/scripts/inspect-reports.sh sm_80 objects"
+    write_file("cases/gemm/99_final.cu", "");
+    write_file("objects/cases/gemm/99_final.cu.log",
+               "  0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n");
+    run_expecting(0, INSPECT);
+    write_file("objects/cases/gemm/99_final.cu.log",
+               "  8 bytes stack frame, 40 bytes spill stores, 0 bytes spill loads\n");
+    run_expecting(1, INSPECT);
+    write_file("objects/cases/gemm/99_final.cu.log",
+               "ptxas info : (C7510) Potential Performance Loss\n");
+    run_expecting(1, INSPECT);
+}
