@@ -66,6 +66,18 @@ Test(report, a_generated_block_is_replaced_and_the_rest_is_kept) {
                      "columns=256`\n<!-- end generated -->\nBelow\n");
 }
 
+Test(report, a_page_can_hold_the_headline_and_part_of_a_digest) {
+    record_a_run();
+    write_file("results/card/digest.txt", "bound x\nstalls y\n  more\nbanks z\n");
+    write_file("page.md",
+               "<!-- generated: headline card -->\n<!-- end generated -->\n"
+               "<!-- generated: quote card digest.txt stalls,bank -->\n<!-- end generated -->\n");
+    run_expecting(0, "toy report --page page.md");
+    assert_contains(text_of("page.md"),
+                    "| toy | rows=2 columns=256 | 0.0256 GB/s | 1.250 of ToyLib | 75% |");
+    assert_contains(text_of("page.md"), "```text\nstalls y\n  more\n```\n");
+}
+
 Test(report, a_bad_block_leaves_its_page_alone) {
     static const char *const pages[][2] = {
         {"<!-- generated: ladder card toy -->\nThe rest of the page\n",

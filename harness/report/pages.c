@@ -8,21 +8,38 @@
 
 static const char OPENING[] = "<!-- generated: ", CLOSING[] = "<!-- end generated -->";
 
-// A file of the run's folder, word for word.
-static bool write_quote(FILE *to, const run *from, const char *name) {
+// A file of the run's folder, word for word. With `topics`, such as "bound,banks", only the lines
+// that start with one of them, and the indented lines that follow those.
+static bool write_quote(FILE *to, const run *from, const char *name, const char *topics) {
     char *text = NULL;
     failure ignored;
     if (!read_text(path_of("%s/%s", from->folder.text, name).text, &text, &ignored))
         return false;
-    fprintf(to, "```text\n%s\n```\n", trim(text));
+    fputs("```text\n", to);
+    bool wanted = true;
+    for (char *rest = trim(text); rest;) {
+        const char *line = strsep(&rest, "\n");
+        if (*topics && *line != ' ')
+            wanted = strstr(path_of(",%s,", topics).text,
+                            path_of(",%.*s,", (int)strcspn(line, " "), line).text);
+        if (wanted)
+            fprintf(to, "%s\n", line);
+    }
+    fputs("```\n", to);
     free(text);
     return true;
 }
 
-//     ladder RUN CASE    final RUN CASE    others RUN CASE    rung RUN CASE/NN    quote RUN FILE
-static bool write_block(FILE *to, const char *kind, const run *from, char *subject) {
+//     headline RUN    ladder RUN CASE    final RUN CASE    others RUN CASE    rung RUN CASE/NN
+//     shapes RUN CASE/NN    quote RUN FILE [TOPICS]
+static bool write_block(FILE *to, const char *kind, const run *from, char *subject,
+                        const char *topics) {
     if (same_text(kind, "quote"))
-        return write_quote(to, from, subject);
+        return write_quote(to, from, subject, topics);
+    if (same_text(kind, "headline")) {
+        write_headline(to, from);
+        return true;
+    }
     view of;
     if (!find_view(from, strsep(&subject, "/"), &of))
         return false;
@@ -30,7 +47,9 @@ static bool write_block(FILE *to, const char *kind, const run *from, char *subje
     if (same_text(kind, "ladder"))
         write_ladder_table(to, &of);
     else if (same_text(kind, "final"))
-        write_final_table(to, &of, true);
+        write_shapes_table(to, &of, FINAL_NUMBER, true);
+    else if (same_text(kind, "shapes") && subject)
+        write_shapes_table(to, &of, (int)strtol(subject, NULL, 10), true);
     else if (same_text(kind, "others"))
         write_other_table(to, &of);
     else if (same_text(kind, "rung") && subject)
@@ -42,12 +61,13 @@ static bool write_block(FILE *to, const char *kind, const run *from, char *subje
 static bool fill_block(FILE *to, const char *request, const run *runs, size_t count) {
     char kind[32];
     char name[128];
-    char subject[256];
-    if (sscanf(request, "%31s %127s %255s", kind, name, subject) != 3)
+    char subject[256] = "";
+    char topics[128] = "";
+    if (sscanf(request, "%31s %127s %255[^ >] %127[a-z,]", kind, name, subject, topics) < 2)
         return false;
     for (size_t i = 0; i < count; i++)
         if (same_text(runs[i].name.text, name))
-            return write_block(to, kind, &runs[i], subject);
+            return write_block(to, kind, &runs[i], subject, topics);
     return false;
 }
 

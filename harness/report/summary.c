@@ -78,7 +78,7 @@ static bool write_run(FILE *to, const run *of, const char *out, const char *with
         long mark = ftell(to);
         write_ladder_table(to, &each);
         end_block(to, &mark);
-        write_final_table(to, &each, false);
+        write_shapes_table(to, &each, FINAL_NUMBER, false);
         end_block(to, &mark);
         write_other_table(to, &each);
         end_block(to, &mark);

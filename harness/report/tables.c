@@ -66,6 +66,22 @@ void write_ladder_table(FILE *to, const view *of) {
                     speed_at(top, top->limit_us).text, "", "", "");
 }
 
+void write_headline(FILE *to, const run *of) {
+    WRITE_CELLS(to, "Final", "Shape", "Speed", "Of the baseline", "Of the limit", "Card");
+    write_rule(to, "llrrrl");
+    for (view each = {of}; next_view(&each);) {
+        const row *final = each.top;
+        if (!final || !is_final(final))
+            continue;
+        WRITE_CELLS(
+            to, final->case_name, final->shape,
+            path_of("%s %s", speed_at(final, final->median_us).text, speed_unit_of(final)).text,
+            path_of("%s of %s", ratio_of(final->ratio).text, baseline_name_of(final).text).text,
+            percent_of(final->limit_share).text,
+            path_of("%s, clock %s", fact_of(&of->machine, "gpu"), final->clock).text);
+    }
+}
+
 static const row *rung_numbered(const view *of, int number) {
     for (size_t i = 0; i < of->rungs; i++)
         if (strtol(of->ladder[i]->attempt, NULL, 10) == number)
@@ -123,14 +139,15 @@ static void write_mean(FILE *to, const view *of) {
                 found, ratio_of(exp(logarithms / (double)found)).text);
 }
 
-void write_final_table(FILE *to, const view *of, bool targets_only) {
+void write_shapes_table(FILE *to, const view *of, int number, bool targets_only) {
     bool begun = false;
     for (const row *each = of->begin; each < of->end; each++) {
         const target *goal = target_at(of->study, each->shape);
-        if (!is_final(each) || !is_standard(each) || (targets_only && !goal))
+        if (strtol(each->attempt, NULL, 10) != number || !is_standard(each) ||
+            (targets_only && !goal))
             continue;
         if (!begun) {
-            write_caption(to, of, each, "The final");
+            write_caption(to, of, each, each->attempt);
             WRITE_CELLS(to, "Shape", "Time (µs)", speed_unit_of(each), "Baseline (µs)",
                         "Ratio (95% interval)", "Of the limit", "Group", "Target");
             write_rule(to, "lrrrrrll");
@@ -142,7 +159,8 @@ void write_final_table(FILE *to, const view *of, bool targets_only) {
                     ratio_with_interval(each).text, percent_of(each->limit_share).text,
                     goal ? goal->group : "", target_verdict(each).text);
     }
-    write_mean(to, of);
+    if (number == FINAL_NUMBER)
+        write_mean(to, of);
 }
 
 void write_other_table(FILE *to, const view *of) {

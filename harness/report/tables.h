@@ -5,14 +5,17 @@
 
 void write_machine_table(FILE *to, const run *of);
 
+// Each case's final, at its ladder's shape.
+void write_headline(FILE *to, const run *of);
+
 // Every attempt at one shape.
 void write_ladder_table(FILE *to, const view *of);
 
 // One rung of that ladder, as a sentence. Returns false if there is none with this number.
 bool write_rung(FILE *to, const view *of, int number);
 
-// The final at every shape, or only at those that have a target. Writes nothing if it has no rows.
-void write_final_table(FILE *to, const view *of, bool targets_only);
+// One attempt at every shape, or only at those of the full suite. Writes nothing if it has no rows.
+void write_shapes_table(FILE *to, const view *of, int number, bool targets_only);
 
 // What the others leave out: the baseline against itself, duels and sustained runs.
 void write_other_table(FILE *to, const view *of);
