@@ -8,6 +8,12 @@ bool platform_is_model(void);
 // Chooses the model's schedule (model.h). A GPU has its own ideas.
 void platform_set_schedule(uint64_t seed, bool late);
 
+// Whether this error is the model's report of a race.
+bool platform_saw_race(int cuda_error);
+
+// On the model, atomics and fences now lose their acquire or their release.
+void platform_weaken(bool acquires, bool releases);
+
 // On the model, a kernel now faults if it touches this allocation outside the given bytes.
 void platform_restrict(const void *begin, size_t bytes);
 

@@ -25,3 +25,13 @@ void *host_copy_of(cb_context *context, const void *device, size_t bytes);
     cr_assert_not_null(strstr((text), (part)), "\"%s\" is missing from: %s", (part), (text))
 #define assert_lacks(text, part)                                                                   \
     cr_assert_null(strstr((text), (part)), "\"%s\" should not be in: %s", (part), (text))
+
+// With `context` and `valid` arguments in scope: the call is refused once `change` is made to
+// `args`.
+#define assert_refused(function, change, status, cause)                                            \
+    do {                                                                                           \
+        __typeof__(((void)0, valid)) args = valid;                                                 \
+        change;                                                                                    \
+        cr_assert_eq(function(context, &args), status, #change);                                   \
+        assert_contains(cb_last_error(), cause);                                                   \
+    } while (0)

@@ -25,14 +25,6 @@ static cb_gemm_args valid_args(void) {
                           .alpha = 1};
 }
 
-#define assert_refused(change, status, cause)                                                      \
-    do {                                                                                           \
-        cb_gemm_args args = valid;                                                                 \
-        change;                                                                                    \
-        cr_assert_eq(cb_gemm(context, &args), status, #change);                                    \
-        assert_contains(cb_last_error(), cause);                                                   \
-    } while (0)
-
 Test(gemm_arguments, blocks_of_one_matrix_may_interleave) {
     const cb_gemm_args valid = valid_args();
     assert_success(cb_gemm(context, &valid));
@@ -43,24 +35,25 @@ Test(gemm_arguments, bad_pointers_and_sizes_are_refused_by_name) {
     const cb_gemm_args valid = valid_args();
     cr_assert_eq(cb_gemm(NULL, &valid), CB_INVALID_ARGUMENT);
     cr_assert_eq(cb_gemm(context, NULL), CB_INVALID_ARGUMENT);
-    assert_refused(args.a = NULL, CB_INVALID_ARGUMENT, "A is null");
-    assert_refused(args.c = NULL, CB_INVALID_ARGUMENT, "C is null");
-    assert_refused(args.b = (const char *)args.b + 1, CB_INVALID_ARGUMENT, "B is not aligned");
-    assert_refused(args.k = -1, CB_INVALID_ARGUMENT, "negative");
-    assert_refused(args.ldb = 7, CB_INVALID_ARGUMENT, "leading dimension of B is 7");
-    assert_refused(args.m = INT64_MAX, CB_INVALID_ARGUMENT, "too large");
-    assert_refused(args.input_type = CB_F32, CB_UNSUPPORTED, "input_type");
-    assert_refused(args.activation = 7, CB_UNSUPPORTED, "activation is 7");
+    assert_refused(cb_gemm, args.a = NULL, CB_INVALID_ARGUMENT, "A is null");
+    assert_refused(cb_gemm, args.c = NULL, CB_INVALID_ARGUMENT, "C is null");
+    assert_refused(cb_gemm, args.b = (const char *)args.b + 1, CB_INVALID_ARGUMENT,
+                   "B is not aligned");
+    assert_refused(cb_gemm, args.k = -1, CB_INVALID_ARGUMENT, "negative");
+    assert_refused(cb_gemm, args.ldb = 7, CB_INVALID_ARGUMENT, "leading dimension of B is 7");
+    assert_refused(cb_gemm, args.m = INT64_MAX, CB_INVALID_ARGUMENT, "too large");
+    assert_refused(cb_gemm, args.input_type = CB_F32, CB_UNSUPPORTED, "input_type");
+    assert_refused(cb_gemm, args.activation = 7, CB_UNSUPPORTED, "activation is 7");
 }
 
 Test(gemm_arguments, an_output_that_overlaps_an_input_is_refused) {
     const cb_gemm_args valid = valid_args();
     uint16_t *c = valid.c;
-    assert_refused(args.c = c - 1, CB_INVALID_ARGUMENT, "C overlaps B");
-    assert_refused(args.c = c + SIDE + 1, CB_INVALID_ARGUMENT,
+    assert_refused(cb_gemm, args.c = c - 1, CB_INVALID_ARGUMENT, "C overlaps B");
+    assert_refused(cb_gemm, args.c = c + SIDE + 1, CB_INVALID_ARGUMENT,
                    "C overlaps A"); // wraps into its next row
-    assert_refused(args.ldc = PITCH + 1, CB_INVALID_ARGUMENT, "C overlaps");
-    assert_refused(args.bias = c + 3 * PITCH, CB_INVALID_ARGUMENT, "C overlaps bias");
+    assert_refused(cb_gemm, args.ldc = PITCH + 1, CB_INVALID_ARGUMENT, "C overlaps");
+    assert_refused(cb_gemm, args.bias = c + 3 * PITCH, CB_INVALID_ARGUMENT, "C overlaps bias");
 }
 
 Test(gemm_arguments, a_newer_callers_struct_works_until_it_sets_a_new_field) {
@@ -73,7 +66,7 @@ Test(gemm_arguments, a_newer_callers_struct_works_until_it_sets_a_new_field) {
     assert_success(cb_gemm(context, &grown.known));
     grown.newer = 1;
     cr_assert_eq(cb_gemm(context, &grown.known), CB_UNSUPPORTED);
-    assert_refused(args.size = 0, CB_INVALID_ARGUMENT, "set it to sizeof");
+    assert_refused(cb_gemm, args.size = 0, CB_INVALID_ARGUMENT, "set it to sizeof");
 }
 
 Test(gemm_arguments, an_empty_product_needs_no_pointers) {

@@ -37,6 +37,11 @@ Test(model, a_deadlock_names_who_waits_on_what) {
                   "block 0 threads 32-63 wait for __syncthreads()");
 }
 
+Test(model, a_fence_that_does_not_acquire_is_a_race) {
+    platform_weaken(true, false);
+    assert_faults(run_fenced_sum, cudaErrorIllegalState, "with no release there and acquire here");
+}
+
 static void assert_needs_its_wait(specimen *run, int expected) {
     cb_context *context = context_for(HOPPER);
     platform_set_schedule(1, true);

@@ -92,3 +92,28 @@ static int shuffled(int kind, int lane) {
 Test(wrappers, shuffles_pick_their_lanes) {
     assert_output(TURING, run_shuffles, 3, 32, shuffled);
 }
+
+static int even_column(int row, int column) {
+    return specimen_value(row, 2 * column);
+}
+
+Test(wrappers, cache_operators_change_no_value) {
+    assert_output(TURING, run_streaming_copy, 4, SPECIMEN_COLUMNS / 2, even_column);
+}
+
+static int sum_and_count(int row, int column) {
+    return row + (column ? 100 : 5050);
+}
+
+Test(wrappers, the_last_ticket_sees_what_every_block_wrote) {
+    assert_output(TURING, run_ticketed_sum, 1, 2, sum_and_count);
+    assert_output(TURING, run_fenced_sum, 1, 2, sum_and_count);
+}
+
+static int one(int row, int column) {
+    return row >= 0 && column >= 0;
+}
+
+Test(wrappers, the_timers_advance) {
+    assert_output(TURING, run_timers, 1, 3, one);
+}

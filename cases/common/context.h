@@ -21,9 +21,15 @@ typedef struct hang_log {
     stuck_wait waits[16];
 } hang_log;
 
-// Device memory that lives as long as the context and starts as zeros.
+enum { RESIDENT_COUNTERS = 1024, RESIDENT_TOTALS = 32, RESIDENT_PARTIALS = 8192 };
+
+// Device memory that lives as long as the context. Calls on one stream take turns with it.
 typedef struct resident_state {
     hang_log hangs;
+    // These two start as zeros, and a kernel that uses them leaves them so.
+    unsigned counters[RESIDENT_COUNTERS];
+    unsigned long long totals[RESIDENT_TOTALS];
+    float partials[RESIDENT_PARTIALS]; // aligned for doubles too
 } resident_state;
 
 struct cb_context {

@@ -1,6 +1,5 @@
 // Parent:  09_async_ring, whose threads compute an address for every 16 bytes and pass both
-// operands
-//          through their registers.
+//          operands through their registers.
 // Change:  Hopper's two engines. One thread asks TMA for a whole tile, which arrives swizzled and
 //          reports to an mbarrier. wgmma multiplies it straight from shared memory.
 // Verdict: much faster, but the tensor cores drain after every stage: the whole block finishes its

@@ -28,8 +28,10 @@ verdict verdict_of(outcome found, const char *format, ...) {
 verdict verdict_of_status(cb_context *context, cb_status status) {
     const cudaError_t lasting = cudaStreamSynchronize(context->stream);
     if (lasting != cudaSuccess)
-        return verdict_of(lasting == cudaErrorLaunchTimeout ? HANGS : FAULTS, "%s",
-                          cudaGetErrorString(lasting));
+        return verdict_of(lasting == cudaErrorLaunchTimeout ? HANGS
+                          : platform_saw_race(lasting)      ? RACES
+                                                            : FAULTS,
+                          "%s", cudaGetErrorString(lasting));
     const bool declined = status == CB_UNSUPPORTED || status == CB_OUT_OF_MEMORY;
     return verdict_of(declined ? SKIPPED : ERRS, "%s", cb_last_error());
 }

@@ -14,6 +14,15 @@ void platform_set_schedule(uint64_t seed, bool late) {
     (void)seed, (void)late;
 }
 
+bool platform_saw_race(int cuda_error) {
+    (void)cuda_error;
+    return false;
+}
+
+void platform_weaken(bool acquires, bool releases) {
+    (void)acquires, (void)releases;
+}
+
 void platform_restrict(const void *begin, size_t bytes) {
     (void)begin, (void)bytes;
 }

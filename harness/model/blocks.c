@@ -69,6 +69,7 @@ static void start_block(grid *launched, cluster *group, int64_t linear_index, in
     started->grid = launched;
     started->cluster = group;
     started->cluster_rank = rank;
+    started->number = linear_index;
     started->index = (uint3){linear_index % size.x, linear_index / size.x % size.y,
                              linear_index / size.x / size.y};
     started->thread_count = (int)(launched->threads.x * launched->threads.y * launched->threads.z);
@@ -105,6 +106,7 @@ static void retire(block *ended) {
     ended->cluster->blocks[ended->cluster_rank] = NULL;
     if (--ended->cluster->live_blocks == 0)
         free(ended->cluster);
+    forget_block(&ended->knowledge);
     ended->grid->resident--;
     ended->grid = NULL;
 }

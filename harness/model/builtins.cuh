@@ -59,25 +59,47 @@ static Value max(Value a, Value b) {
     return a < b ? b : a;
 }
 
-// Only one fiber runs at a time, so plain arithmetic is atomic.
-template <typename Value>
-static Value atomicAdd(Value *address, Value value) {
-    model_maybe_switch_block();
+// Only one fiber runs at a time, so plain arithmetic is atomic. The hooks must not take it for
+// plain.
+template <typename Value, typename Update>
+__attribute__((no_sanitize("thread"), noinline)) static Value
+model_atomic(Value *address, unsigned orders, Update update) {
+    model_begin_atomic(address, sizeof(Value), orders);
     const Value before = *address;
-    *address = before + value;
+    *address = update(before);
     return before;
 }
 
 template <typename Value>
+static Value atomicAdd(Value *address, Value value) {
+    return model_atomic(address, MODEL_RELAXED, [=](Value before) { return before + value; });
+}
+
+template <typename Value>
 static Value atomicMin(Value *address, Value value) {
-    const Value before = *address;
-    *address = min(before, value);
-    return before;
+    return model_atomic(address, MODEL_RELAXED, [=](Value before) { return min(before, value); });
+}
+
+template <typename Value>
+static Value atomicOr(Value *address, Value value) {
+    return model_atomic(address, MODEL_RELAXED, [=](Value before) { return before | value; });
+}
+
+static inline void __threadfence() {
+    model_fence();
 }
 
 template <typename Value>
 static Value __ldg(const Value *address) {
     return *address;
+}
+
+static inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+    const uint64_t bytes = (uint64_t)high << 32 | low;
+    unsigned picked = 0;
+    for (int i = 0; i < 4; i++)
+        picked |= (unsigned)(bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+    return picked;
 }
 
 static inline float __uint_as_float(unsigned bits) {
@@ -86,4 +108,12 @@ static inline float __uint_as_float(unsigned bits) {
 
 static inline unsigned __float_as_uint(float value) {
     return __builtin_bit_cast(unsigned, value);
+}
+
+static inline double __longlong_as_double(long long bits) {
+    return __builtin_bit_cast(double, bits);
+}
+
+static inline long long __double_as_longlong(double value) {
+    return __builtin_bit_cast(long long, value);
 }

@@ -73,12 +73,6 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
     return cudaSuccess;
 }
 
-cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool,
-                                    cudaStream_t stream) {
-    (void)memPool, (void)stream;
-    return cudaMalloc(ptr, size);
-}
-
 cudaError_t cudaGetLastError(void) {
     return model.fault;
 }

@@ -73,6 +73,14 @@ typedef struct cluster {
     rendezvous meeting;
 } cluster;
 
+typedef enum access_kind { READ_ACCESS, WRITE_ACCESS, ATOMIC_ACCESS } access_kind;
+typedef struct write_record write_record;
+typedef struct released_word released_word;
+
+typedef struct block_knowledge {
+    uint32_t *now, *at_last_fence, *at_next_fence;
+} block_knowledge;
+
 typedef struct grid {
     dim3 blocks, threads;
     size_t shared_bytes;
@@ -80,6 +88,7 @@ typedef struct grid {
     model_action *body;
     range closure;
     uint64_t serial;
+    released_word *released;
     int64_t started; // clusters
     int resident;    // blocks
 } grid;
@@ -88,6 +97,8 @@ typedef struct block {
     grid *grid; // null while the OS thread is idle
     cluster *cluster;
     uint3 index;
+    uint32_t number; // the index, counted in one line
+    block_knowledge knowledge;
     int cluster_rank, thread_count, live_threads, switches_left;
     thread threads[MAX_THREADS];
     warp warps[MAX_THREADS / LANES];
@@ -132,6 +143,7 @@ void *peer_address(const block *peer, const void *shared);
 // threads.c
 void prepare_threads(block *resident);
 bool run_threads(block *resident);
+void maybe_switch_block(void);
 bool can_run(const thread *candidate);
 bool sleep_while(const uint32_t *word, const char *waits_for, bool has_deadline);
 
@@ -150,6 +162,13 @@ void discard(operation_queue *queue);
 void *allocate_or_die(size_t bytes);
 void check_global(const void *pointer, size_t bytes, size_t alignment, bool is_write);
 void check_shared(const void *pointer, size_t bytes, size_t alignment);
+
+// races.c
+void watch_access(write_record **words, size_t offset, size_t bytes, access_kind kind);
+void order_atomic(const void *address, unsigned orders);
+void forget_writes(write_record **word);
+void forget_block(block_knowledge *ended);
+void forget_grid(grid *ended);
 
 // tma.c
 void *tensor_map_encoder(void);

@@ -14,6 +14,7 @@ static const size_t DEVICE_BYTES = (size_t)4 << 30;
 typedef struct allocation {
     struct allocation *next;
     range whole, reachable;
+    write_record **writes; // a list a word, if races.c watches it
 } allocation;
 
 static allocation *allocations;
@@ -42,6 +43,15 @@ cudaError_t cudaMalloc(void **devPtr, size_t size) {
     return cudaSuccess;
 }
 
+cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool,
+                                    cudaStream_t stream) {
+    (void)memPool, (void)stream;
+    const cudaError_t error = cudaMalloc(ptr, size);
+    if (error == cudaSuccess)
+        allocations->writes = allocate_or_die((size / 4 + 1) * sizeof(write_record *));
+    return error;
+}
+
 static void release(const void *closure) {
     for (allocation **link = &allocations; *link; link = &(*link)->next) {
         allocation *found = *link;
@@ -49,6 +59,9 @@ static void release(const void *closure) {
             continue;
         *link = found->next;
         allocated_bytes -= found->whole.bytes;
+        for (size_t word = 0; found->writes && word <= found->whole.bytes / 4; word++)
+            forget_writes(&found->writes[word]);
+        free((void *)found->writes);
         free(found->whole.begin);
         free(found);
         return;
@@ -84,11 +97,15 @@ static void check_alignment(const void *pointer, size_t alignment) {
                     alignment);
 }
 
-static inline void check_reachable(const void *pointer, size_t bytes, bool is_write) {
-    for (const allocation *each = allocations; each; each = each->next)
-        if (holds(each->reachable, pointer, bytes))
-            return;
-    const char *verb = is_write ? "writes" : "reads";
+static inline void check_reachable(const void *pointer, size_t bytes, access_kind kind) {
+    for (const allocation *each = allocations; each; each = each->next) {
+        if (!holds(each->reachable, pointer, bytes))
+            continue;
+        if (each->writes)
+            watch_access(each->writes, (const uint8_t *)pointer - each->whole.begin, bytes, kind);
+        return;
+    }
+    const char *verb = kind == READ_ACCESS ? "reads" : "writes";
     for (const allocation *each = allocations; each; each = each->next)
         if (holds(each->whole, pointer, 0))
             model_fault(cudaErrorIllegalAddress, "%s %zu bytes at offset %td of a buffer of %zu",
@@ -99,7 +116,7 @@ static inline void check_reachable(const void *pointer, size_t bytes, bool is_wr
 
 void check_global(const void *pointer, size_t bytes, size_t alignment, bool is_write) {
     check_alignment(pointer, alignment);
-    check_reachable(pointer, bytes, is_write);
+    check_reachable(pointer, bytes, is_write ? WRITE_ACCESS : READ_ACCESS);
 }
 
 static inline void check_dynamic_share(const void *pointer, size_t bytes) {
@@ -118,7 +135,7 @@ void check_shared(const void *pointer, size_t bytes, size_t alignment) {
     check_dynamic_share(pointer, bytes);
 }
 
-static inline void check_access(const void *pointer, size_t bytes, bool is_write) {
+static inline void check_access(const void *pointer, size_t bytes, access_kind kind) {
     extern uint8_t __executable_start[], _end[]; // constants and __device__ variables lie between
     if (!model.thread || holds(model.block->stacks, pointer, bytes))
         return;
@@ -126,7 +143,17 @@ static inline void check_access(const void *pointer, size_t bytes, bool is_write
         check_dynamic_share(pointer, bytes);
     else if (!holds((range){__executable_start, _end - __executable_start}, pointer, bytes) &&
              !holds(model.block->grid->closure, pointer, bytes))
-        check_reachable(pointer, bytes, is_write);
+        check_reachable(pointer, bytes, kind);
+}
+
+void model_begin_atomic(const void *address, size_t bytes, unsigned orders) {
+    const bool is_global = !holds(model.block->all_shared, address, bytes);
+    if (is_global)
+        maybe_switch_block();
+    check_alignment(address, bytes);
+    check_access(address, bytes, ATOMIC_ACCESS);
+    if (is_global)
+        order_atomic(address, orders);
 }
 
 #define HOOK(name, parameters, body)                                                               \
@@ -135,16 +162,16 @@ static inline void check_access(const void *pointer, size_t bytes, bool is_write
         body;                                                                                      \
     }
 #define ACCESS_HOOKS(bytes)                                                                        \
-    HOOK(__tsan_read##bytes, (void *pointer), check_access(pointer, bytes, false))                 \
-    HOOK(__tsan_write##bytes, (void *pointer), check_access(pointer, bytes, true))
+    HOOK(__tsan_read##bytes, (void *pointer), check_access(pointer, bytes, READ_ACCESS))           \
+    HOOK(__tsan_write##bytes, (void *pointer), check_access(pointer, bytes, WRITE_ACCESS))
 
 ACCESS_HOOKS(1)
 ACCESS_HOOKS(2)
 ACCESS_HOOKS(4)
 ACCESS_HOOKS(8)
 ACCESS_HOOKS(16)
-HOOK(__tsan_read_range, (void *pointer, size_t bytes), check_access(pointer, bytes, false))
-HOOK(__tsan_write_range, (void *pointer, size_t bytes), check_access(pointer, bytes, true))
+HOOK(__tsan_read_range, (void *pointer, size_t bytes), check_access(pointer, bytes, READ_ACCESS))
+HOOK(__tsan_write_range, (void *pointer, size_t bytes), check_access(pointer, bytes, WRITE_ACCESS))
 HOOK(__tsan_init, (void), (void)0)
 
 typedef struct source_place {

@@ -17,6 +17,13 @@ void model_set_schedule(uint64_t seed, bool late);
 // Narrows what kernels may touch of the allocation around [begin, begin + bytes) to just that.
 void model_restrict(const void *begin, size_t bytes);
 
+// A race between blocks ends the launch with this error.
+#define MODEL_RACE cudaErrorIllegalState
+
+// Treats every atomic and fence as if it lacked these orders, to show that a kernel needs them.
+enum { MODEL_RELAXED = 0, MODEL_ACQUIRE = 1, MODEL_RELEASE = 2 };
+void model_weaken(unsigned orders);
+
 typedef void model_action(const void *closure);
 cudaError_t model_start_kernel(const cudaLaunchConfig_t *config, model_action *body,
                                const void *closure, size_t closure_bytes);
@@ -34,7 +41,10 @@ void model_sync_block(int barrier, int threads); // 0 threads: all that have not
 void model_sync_cluster(void);
 void model_sync_warp(unsigned lanes);
 void model_shuffle(unsigned lanes, void *value, size_t bytes, int source_lane);
-void model_maybe_switch_block(void);
+
+// Comes just before the atomic itself, and may let another block run first.
+void model_begin_atomic(const void *address, size_t bytes, unsigned orders);
+void model_fence(void);
 
 void model_mbarrier_init(void *barrier, int arrivals);
 void model_mbarrier_arrive(void *barrier, int rank, int expected_bytes);

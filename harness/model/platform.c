@@ -10,6 +10,14 @@ void platform_set_schedule(uint64_t seed, bool late) {
     model_set_schedule(seed, late);
 }
 
+bool platform_saw_race(int cuda_error) {
+    return cuda_error == MODEL_RACE;
+}
+
+void platform_weaken(bool acquires, bool releases) {
+    model_weaken((acquires ? MODEL_ACQUIRE : 0) | (releases ? MODEL_RELEASE : 0));
+}
+
 void platform_restrict(const void *begin, size_t bytes) {
     model_restrict(begin, bytes);
 }

@@ -68,6 +68,7 @@ static void advance(cudaStream_t stream) {
             front->grid.body(front->grid.closure.begin);
         else if (start_blocks(&front->grid))
             return;
+        forget_grid(&front->grid);
         stream->first = front->next;
         free(front);
     }

@@ -87,7 +87,7 @@ bool sleep_while(const uint32_t *word, const char *waits_for, bool has_deadline)
 
 // Called at atomics, where the order of blocks matters. Passing the baton is slow, hence the
 // ration.
-void model_maybe_switch_block(void) {
+void maybe_switch_block(void) {
     if (model.block->switches_left == 0 || draw_below(&model.random, 2))
         return;
     model.block->switches_left--;

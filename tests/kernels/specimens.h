@@ -16,7 +16,8 @@ typedef cb_status specimen(cb_context *context, const uint16_t *matrix, float *o
 
 // wrappers.cu
 specimen run_copy_async, run_mma, run_wgmma_128, run_wgmma_256, run_tma_edges, run_multicast,
-    run_store_matrices, run_parity_waits, run_chained_grids, run_shuffles;
+    run_store_matrices, run_parity_waits, run_chained_grids, run_shuffles, run_streaming_copy,
+    run_ticketed_sum, run_fenced_sum, run_timers;
 
 // mistakes.cu
 specimen run_read_past_end, run_misaligned_vector, run_shared_overrun, run_barrier_deadlock,

@@ -1,9 +1,12 @@
 // Each wrapper used correctly. test_wrappers.c says what must come out.
 #include "tests/kernels/staging.cuh"
 
+#include <ptx/cache.cuh>
 #include <ptx/cluster.cuh>
 #include <ptx/cp_async.cuh>
 #include <ptx/mma.cuh>
+#include <ptx/ordering.cuh>
+#include <ptx/timer.cuh>
 #include <ptx/wgmma.cuh>
 
 DEVICE_FUNCTION void write_out(staging &shared, float *out, int rows) {
@@ -184,4 +187,52 @@ static __global__ void shuffle_kernel(float *out) {
 
 cb_status run_shuffles(cb_context *context, const uint16_t * /*matrix*/, float *out) {
     return launch(context, shuffle_kernel, {1, WARP}, out);
+}
+
+static __global__ void streaming_copy_kernel(const uint16_t *matrix, float *out) {
+    const uint4 bits = load_once(reinterpret_cast<const uint4 *>(matrix) + threadIdx.x);
+    store_streaming(reinterpret_cast<uint4 *>(out) + threadIdx.x,
+                    {bits.x << 16, bits.y << 16, bits.z << 16, bits.w << 16});
+}
+
+cb_status run_streaming_copy(cb_context *context, const uint16_t *matrix, float *out) {
+    return launch(context, streaming_copy_kernel, {1, WARP}, matrix, out);
+}
+
+// Block b writes b + 1, and the last to finish adds them up. A plain release must count as well.
+template <bool BY_FENCES>
+static __global__ void last_block_kernel(resident_state *resident, float *out) {
+    resident->partials[blockIdx.x] = (float)blockIdx.x + 1;
+    increment_release(&resident->counters[1]);
+    if (BY_FENCES)
+        __threadfence();
+    if ((BY_FENCES ? atomicAdd(resident->counters, 1U)
+                   : increment_acquire_release(resident->counters)) < gridDim.x - 1)
+        return;
+    if (BY_FENCES)
+        __threadfence();
+    for (unsigned block = 0; block < gridDim.x; block++)
+        out[0] += resident->partials[block];
+    out[1] = (float)resident->counters[1];
+    resident->counters[0] = resident->counters[1] = 0;
+}
+
+cb_status run_ticketed_sum(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, last_block_kernel<false>, {100, 1}, context->resident, out);
+}
+
+cb_status run_fenced_sum(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, last_block_kernel<true>, {100, 1}, context->resident, out);
+}
+
+static __global__ void timer_kernel(float *out) {
+    const uint64_t cycles = sm_cycles(), start = global_nanoseconds();
+    for (int poll = 0; poll < 1 << 20 && out[0] == 0; poll++)
+        out[0] = global_nanoseconds() > start + 5000;
+    out[1] = sm_cycles() > cycles;
+    out[2] = sm_number() < 1024;
+}
+
+cb_status run_timers(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, timer_kernel, {1, 1}, out);
 }
