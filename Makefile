@@ -41,7 +41,7 @@ else
 endif
 
 test: toolkit ## run the tests on the CPU model, and on the GPU if there is one
-	$(NEED) criterion gnuplot
+	$(NEED) criterion mpfr gnuplot
 	$(BUILD) cpu-tests $(if $(HAVE_GPU),gpu-tests)
 	build/cpu/tests --jobs $(JOBS) $(if $(ONLY),--filter '$(ONLY)')
 	$(if $(HAVE_GPU),build/gpu/tests --jobs 2 $(if $(ONLY),--filter '$(ONLY)'))
@@ -73,7 +73,7 @@ history: toolkit ## [RANGE=a..b]: build each commit for the model, and check the
 	@$(SCRIPTS)/history.sh '$(or $(RANGE),HEAD)'
 
 bundle: toolkit ## pack one architecture's programs and tests for an offline host
-	$(NEED) criterion
+	$(NEED) criterion mpfr
 	$(BUILD) gpu-tests
 	@$(SCRIPTS)/bundle.sh $(ARCH)
 
@@ -91,7 +91,7 @@ fuzz: toolkit ## [SECONDS=60]: fuzz the shape and CSV parsers under ASan
 	build/fuzz/parsers -max_total_time=$(or $(SECONDS),60) -artifact_prefix=build/fuzz/ build/fuzz/corpus
 
 lint: toolkit ## check the formatting, and run clang-tidy and shellcheck
-	$(NEED) criterion clang-format clang-tidy shellcheck
+	$(NEED) criterion mpfr clang-format clang-tidy shellcheck
 	$(BUILD) lint
 
 format: ## format every source file

@@ -73,6 +73,21 @@ typedef struct cb_gemm_args {
 
 cb_status cb_gemm(cb_context *context, const cb_gemm_args *args);
 
+// out[b][c][r] = in[b][r][c], bit for bit. The matrices of a batch follow each other directly:
+// those of `in` are rows * ldin elements apart, and those of `out` cols * ldout.
+typedef struct cb_transpose_args {
+    size_t size;
+    int64_t batch; // 1 for a single matrix; as with any extent, 0 does nothing
+    int64_t rows, cols;
+    int64_t element_bytes; // 1, 2, 4 or 8
+    const void *in;
+    int64_t ldin;
+    void *out;
+    int64_t ldout;
+} cb_transpose_args;
+
+cb_status cb_transpose(cb_context *context, const cb_transpose_args *args);
+
 #ifdef __cplusplus
 }
 #endif

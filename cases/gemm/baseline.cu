@@ -1,10 +1,9 @@
 // cuBLASLt at its best: every algorithm that its heuristic offers, for the harness to time.
 //
 // cuBLAS is column-major, so it is asked for the transpose: C' = B' A'.
+#include "common/cublas_support.h"
 #include "gemm/case.h"
 
-#include <cublasLt.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 constexpr int MAX_CANDIDATES = 32;
@@ -18,40 +17,34 @@ struct lt_gemm {
     void *workspace;
 };
 
-static cb_status status_of_lt(cublasStatus_t status) {
-    if (status == CUBLAS_STATUS_SUCCESS)
-        return CB_SUCCESS;
-    return refuse(CB_UNSUPPORTED, "cuBLASLt: %s", cublasLtGetStatusString(status));
-}
-
 template <typename Value>
 static cb_status set(lt_gemm *lt, cublasLtMatmulDescAttributes_t attribute, Value value) {
-    return status_of_lt(
+    return status_of_cublas(
         cublasLtMatmulDescSetAttribute(&lt->operation, attribute, &value, sizeof(Value)));
 }
 
 template <typename Value>
 static cb_status prefer(cublasLtMatmulPreference_t preference,
                         cublasLtMatmulPreferenceAttributes_t attribute, Value value) {
-    return status_of_lt(
+    return status_of_cublas(
         cublasLtMatmulPreferenceSetAttribute(preference, attribute, &value, sizeof value));
 }
 
 static cb_status describe_problem(lt_gemm *lt, const cb_gemm_args &gemm) {
     const bool a_mk = gemm.a_layout == CB_A_MK, b_nk = gemm.b_layout == CB_B_NK;
     const bool relu = gemm.activation == CB_RELU;
-    TRY(status_of_lt(cublasLtMatmulDescInit(&lt->operation, CUBLAS_COMPUTE_32F, CUDA_R_32F)));
+    TRY(status_of_cublas(cublasLtMatmulDescInit(&lt->operation, CUBLAS_COMPUTE_32F, CUDA_R_32F)));
     TRY(set(lt, CUBLASLT_MATMUL_DESC_TRANSA, b_nk ? CUBLAS_OP_T : CUBLAS_OP_N));
     TRY(set(lt, CUBLASLT_MATMUL_DESC_TRANSB, a_mk ? CUBLAS_OP_N : CUBLAS_OP_T));
     TRY(set(lt, CUBLASLT_MATMUL_DESC_BIAS_POINTER, gemm.bias));
     TRY(set(lt, CUBLASLT_MATMUL_DESC_EPILOGUE,
             gemm.bias ? (relu ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_BIAS)
                       : (relu ? CUBLASLT_EPILOGUE_RELU : CUBLASLT_EPILOGUE_DEFAULT)));
-    TRY(status_of_lt(cublasLtMatrixLayoutInit(&lt->b, CUDA_R_16BF, b_nk ? gemm.k : gemm.n,
-                                              b_nk ? gemm.n : gemm.k, gemm.ldb)));
-    TRY(status_of_lt(cublasLtMatrixLayoutInit(&lt->a, CUDA_R_16BF, a_mk ? gemm.k : gemm.m,
-                                              a_mk ? gemm.m : gemm.k, gemm.lda)));
-    return status_of_lt(cublasLtMatrixLayoutInit(
+    TRY(status_of_cublas(cublasLtMatrixLayoutInit(&lt->b, CUDA_R_16BF, b_nk ? gemm.k : gemm.n,
+                                                  b_nk ? gemm.n : gemm.k, gemm.ldb)));
+    TRY(status_of_cublas(cublasLtMatrixLayoutInit(&lt->a, CUDA_R_16BF, a_mk ? gemm.k : gemm.m,
+                                                  a_mk ? gemm.m : gemm.k, gemm.lda)));
+    return status_of_cublas(cublasLtMatrixLayoutInit(
         &lt->c, gemm.output_type == CB_F32 ? CUDA_R_32F : CUDA_R_16BF, gemm.n, gemm.m, gemm.ldc));
 }
 
@@ -67,11 +60,11 @@ static cb_status open_lt(cb_context * /*context*/, const void *args, void **stat
     if (!lt)
         return refuse(CB_OUT_OF_MEMORY, "out of host memory");
     TRY_CUDA(cudaMalloc(&lt->workspace, WORKSPACE_BYTES));
-    TRY(status_of_lt(cublasLtCreate(&lt->handle)));
+    TRY(status_of_cublas(cublasLtCreate(&lt->handle)));
     TRY(describe_problem(lt, gemm));
 
     cublasLtMatmulPreferenceOpaque_t preference;
-    TRY(status_of_lt(cublasLtMatmulPreferenceInit(&preference)));
+    TRY(status_of_cublas(cublasLtMatmulPreferenceInit(&preference)));
     TRY(prefer(&preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, WORKSPACE_BYTES));
     // Equal arithmetic: it may split K, but not round the partial sums to bf16.
     const uint32_t reductions = gemm.output_type == CB_F32 ? CUBLASLT_REDUCTION_SCHEME_MASK
@@ -81,19 +74,19 @@ static cb_status open_lt(cb_context * /*context*/, const void *args, void **stat
     TRY(prefer(&preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, alignment_of(gemm.a)));
     TRY(prefer(&preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, alignment_of(gemm.c)));
     TRY(prefer(&preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, alignment_of(gemm.c)));
-    return status_of_lt(cublasLtMatmulAlgoGetHeuristic(lt->handle, &lt->operation, &lt->b, &lt->a,
-                                                       &lt->c, &lt->c, &preference, MAX_CANDIDATES,
-                                                       lt->candidates, candidates));
+    return status_of_cublas(
+        cublasLtMatmulAlgoGetHeuristic(lt->handle, &lt->operation, &lt->b, &lt->a, &lt->c, &lt->c,
+                                       &preference, MAX_CANDIDATES, lt->candidates, candidates));
 }
 
 static cb_status run_lt(cb_context *context, void *state, int candidate, const void *args) {
     const cb_gemm_args &gemm = *static_cast<const cb_gemm_args *>(args);
     auto *lt = static_cast<lt_gemm *>(state);
     TRY(set(lt, CUBLASLT_MATMUL_DESC_BIAS_POINTER, gemm.bias));
-    return status_of_lt(cublasLtMatmul(lt->handle, &lt->operation, &gemm.alpha, gemm.b, &lt->b,
-                                       gemm.a, &lt->a, &gemm.beta, gemm.c, &lt->c, gemm.c, &lt->c,
-                                       &lt->candidates[candidate].algo, lt->workspace,
-                                       WORKSPACE_BYTES, context->stream));
+    return status_of_cublas(cublasLtMatmul(lt->handle, &lt->operation, &gemm.alpha, gemm.b, &lt->b,
+                                           gemm.a, &lt->a, &gemm.beta, gemm.c, &lt->c, gemm.c,
+                                           &lt->c, &lt->candidates[candidate].algo, lt->workspace,
+                                           WORKSPACE_BYTES, context->stream));
 }
 
 static void describe_lt(const void *state, int candidate, char *text, size_t size) {
@@ -118,11 +111,6 @@ static void close_lt(void *state) {
     free(lt);
 }
 
-static void version_of_lt(char *text, size_t size) {
-    const size_t version = cublasLtGetVersion();
-    snprintf(text, size, "%zu.%zu.%zu", version / 10000, version / 100 % 100, version % 100);
-}
-
-static const baseline cublas_lt = {__FILE__, "cuBLASLt",  version_of_lt, open_lt,
+static const baseline cublas_lt = {__FILE__, "cuBLASLt",  version_of_cublas, open_lt,
                                    run_lt,   describe_lt, close_lt};
 REGISTER(BASELINE_RECORD, cublas_lt)

@@ -41,10 +41,10 @@ GPU_FLAGS := $(DEVICE_FLAGS) -Xptxas -v $(addprefix -Xcompiler ,$(WARNINGS) $(NO
 
 HOST_LIBS := -lm -lpthread -ldl
 GPU_LIBS := -L$(CUDA_LIB) -lcudart_static -lstdc++ -lrt $(HOST_LIBS)
-BASELINE_LIBS := $(if $(wildcard $(CUDA_LIB)/libcublasLt.so),-lcublasLt,-l:libcublasLt.so.13) \
+BASELINE_LIBS := $(foreach name,cublas cublasLt,$(if $(wildcard $(CUDA_LIB)/lib$(name).so),-l$(name),-l:lib$(name).so.13)) \
     -Wl,-rpath,$(CUDA_LIB):/usr/local/cuda/lib64
 # DT_RPATH, unlike DT_RUNPATH, also serves Criterion's own dependencies in a bundle.
-TEST_LIBS := -lcriterion -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib'
+TEST_LIBS := -lcriterion -lmpfr -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib'
 
 # ---- Sources
 
@@ -110,7 +110,7 @@ FUZZED := tests/fuzz/parsers.c $(addprefix harness/,base/failure.c base/files.c 
     check/catalog.c check/shape.c results/csv.c results/row.c results/sheet.c) \
     $(addprefix cases/common/,records.c status.c study.c) $(wildcard cases/*/case.c)
 build/fuzz/parsers: $(FUZZED)
-	@mkdir -p $(@D)/corpus; for sheet in results/*/*.csv; do head -n 4 $$sheet >$(@D)/corpus/$${sheet##*/}; done
+	@mkdir -p $(@D)/corpus; for sheet in $(wildcard results/*/*.csv); do head -n 4 $$sheet >$(@D)/corpus/$${sheet##*/}; done
 	@sed -n 's/^ *"\([a-z]*=[^"]*\)",$$/\1/p' cases/*/case.c | split -l 1 - $(@D)/corpus/shape-
 	$(Q)clang $(HOST_FLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ \
 	    -no-pie -Wl,--unresolved-symbols=ignore-all -lm -o $@

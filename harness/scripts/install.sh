@@ -11,6 +11,7 @@ for thing; do
     compiler) { has "${CC:-cc}" && has "${CXX:-g++}"; } || packages="$packages build-essential" ;;
     criterion) has_header criterion/criterion.h || packages="$packages libcriterion-dev" ;;
     libfuzzer) { has clang && [ -d "$(clang -print-runtime-dir)" ]; } || packages="$packages clang libclang-rt-dev" ;;
+    mpfr) has_header mpfr.h || packages="$packages libmpfr-dev" ;;
     gnuplot) has gnuplot || packages="$packages gnuplot-nox" ;;
     pip) python3 -m pip --version >/dev/null 2>&1 || packages="$packages python3-pip" ;;
     *) has "$thing" || packages="$packages $thing" ;;
