@@ -88,6 +88,20 @@ typedef struct cb_transpose_args {
 
 cb_status cb_transpose(cb_context *context, const cb_transpose_args *args);
 
+// *out = the sum of n values, computed exactly and rounded once, to nearest even. It has the same
+// bits on every card and in every run.
+//
+// IEEE 754 applies to that exact sum: only it can overflow, any NaN or both infinities give NaN,
+// and a zero is -0 only if every value is. The sum of no values is +0.
+typedef struct cb_sum_args {
+    size_t size;
+    int64_t n;
+    const float *in;
+    float *out; // in device memory
+} cb_sum_args;
+
+cb_status cb_sum(cb_context *context, const cb_sum_args *args);
+
 #ifdef __cplusplus
 }
 #endif
