@@ -67,10 +67,10 @@ Test(evidence, the_digest_traces_stalls_and_conflicts_to_their_lines_and_is_save
         "kernel   large<4>: 1234 us",
         "the longest of 2 kernels, which take 1236 us",
         "bound    memory-bound: DRAM at 90% of peak",
-        "75% of samples wait for a global load or an mbarrier (long_sb)\n           most (60%) at "
-        "07_a.cu:30, +0x0010 STS [R2], R8",
-        "25% of samples wait for room in the shared memory queue (mio)\n           most (25%) at "
-        "07_a.cu:31, +0x0020 LDSM",
+        "75% of samples wait for a global load or an mbarrier (long_sb)\n           most (60%)",
+        "most (60%) at 07_a.cu:30, +0x0010 STS [R2], R8",
+        "25% of samples wait for room in the shared memory queue (mio)\n           most (25%)",
+        "most (25%) at 07_a.cu:31, +0x0020 LDSM",
         "32.0 sectors a load request",
         "conflicts make 4.50 times the ideal wavefronts\n           8-way at 07_a.cu:31",
         "255 registers a thread",

@@ -112,7 +112,7 @@ static void assert_family(family kind) {
             values[1] = (nextafterf(values[0], INFINITY) - values[0]) / 2;
             values[2] = 0x1p-149F * ((float)draw_below(&state, 3) - 1);
         }
-        for (size_t i = n - 1; i > 0; i--) {
+        for (size_t i = 1; i < n; i++) {
             const size_t other = draw_below(&state, i + 1);
             const float moved = values[i];
             values[i] = values[other];

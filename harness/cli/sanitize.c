@@ -11,9 +11,7 @@ static const char *const TOOLS[] = {"memcheck", "racecheck", "synccheck", "initc
 static const char MARK[] = "========= ";
 
 // By default compute-sanitizer exits with 0 whatever it finds.
-#define FOUND_SOMETHING 86
-#define AS_TEXT(number) #number
-#define ERROR_EXIT(number) "--error-exitcode=" AS_TEXT(number)
+enum { FOUND_SOMETHING = 86 };
 
 // The first few lines of the first finding, without the folders of source files.
 static void write_finding(FILE *to, char *output) {
@@ -37,10 +35,12 @@ static bool run_one(FILE *to, const options *given, const entry *tried, const ch
                     score *total, failure *why) {
     const attempt *record = tried->attempt;
     transcript ran = {0};
-    const bool started = run_tool(
-        (const char *[]){"compute-sanitizer", "--tool", tool, ERROR_EXIT(FOUND_SOMETHING), NULL},
-        (const char *[]){tried->name, *given->keys ? given->keys : "--checks", NULL}, given->device,
-        &ran, why);
+    char exit_option[32];
+    FORMAT(exit_option, "--error-exitcode=%d", FOUND_SOMETHING);
+    const bool started =
+        run_tool((const char *[]){"compute-sanitizer", "--tool", tool, exit_option, NULL},
+                 (const char *[]){tried->name, *given->keys ? given->keys : "--checks", NULL},
+                 given->device, &ran, why);
     const bool found = ran.status == FOUND_SOMETHING;
     const bool skipped =
         ran.status == EXIT_NOTHING_RAN || strstr(ran.output, "Device not supported");

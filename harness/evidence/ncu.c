@@ -80,8 +80,10 @@ void free_metrics(metrics *freed) {
 static void take_header(const fields *header, listing *read) {
     read->stall_count = 0;
     for (size_t i = 0; i < header->count && read->stall_count < MOST_STALLS; i++)
-        if (starts_with(header->cells[i], "stall_") && !strchr(header->cells[i], '('))
-            FORMAT(read->stall_names[read->stall_count++], "%s", header->cells[i]);
+        if (starts_with(header->cells[i], "stall_") && !strchr(header->cells[i], '(')) {
+            FORMAT(read->stall_names[read->stall_count], "%s", header->cells[i]);
+            read->stall_count++;
+        }
 }
 
 static double count_named(const fields *header, const fields *line, const char *name) {
@@ -120,7 +122,7 @@ void read_listing(char *text, listing *read) {
     fields line = {0};
     const char *file = "";
     const char *line_number = "";
-    while (next_fields(&text, &line)) {
+    while (next_fields(&text, &line) && line.cells) {
         if (line.count >= 2 && starts_with(line.cells[0], "File ")) {
             file = line.cells[1];
         } else if (same_text(line.cells[0], "Line No")) {

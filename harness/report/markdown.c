@@ -50,6 +50,8 @@ void add_cell(grid_of_text *to, const char *format, ...) {
 
 void write_aligned(FILE *to, grid_of_text *table) {
     const size_t columns = table->columns;
+    if (columns == 0)
+        return;
     size_t *widths = memset(resize(NULL, columns, sizeof *widths), 0, columns * sizeof *widths);
     for (size_t i = 0; i < table->count; i++)
         widths[i % columns] = greater(widths[i % columns], strlen(table->cells[i]));

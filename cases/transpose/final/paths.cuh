@@ -15,13 +15,14 @@ cb_status transpose_ragged(cb_context *context, const cb_transpose_args &job);
 // One side has tight rows of at most SKINNY_BYTES.
 cb_status transpose_skinny(cb_context *context, const cb_transpose_args &job, bool input_is_narrow);
 
-// Calls start(Element()) with the unsigned type of this size.
+// Calls start() with a value of the unsigned type of this size.
 template <typename Start>
 static cb_status with_element(int64_t bytes, Start start) {
-    return bytes == 1   ? start(uint8_t())
-           : bytes == 2 ? start(uint16_t())
-           : bytes == 4 ? start(uint32_t())
-                        : start(uint64_t());
+    if (bytes == 1)
+        return start(uint8_t{1});
+    if (bytes == 2)
+        return start(uint16_t{2});
+    return bytes == 4 ? start(uint32_t{4}) : start(uint64_t{8});
 }
 
 // A block's matrix, and its tile there. Neighbouring blocks write neighbouring memory.

@@ -27,7 +27,7 @@ struct skinny_job {
 template <typename Element>
 struct padded_stretch {
     using word = std::conditional_t<sizeof(Element) == 8, uint64_t, uint32_t>;
-    static constexpr int PER_WORD = sizeof(word) / sizeof(Element),
+    static constexpr int PER_WORD = sizeof(Element) == 8 ? 1 : 4 / sizeof(Element),
                          CHUNK_WORDS = CHUNK_BYTES / sizeof(word);
     word words[(STRETCH_BYTES + CHUNK_BYTES) / sizeof(word) * 33 / 32 + 1];
 
