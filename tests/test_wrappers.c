@@ -43,8 +43,27 @@ static int dot_of_64(int row, int column) {
 }
 
 Test(wrappers, wgmma_reads_what_tma_wrote) {
+    assert_output(HOPPER, run_wgmma_64, 64, 64, dot_of_64);
     assert_output(HOPPER, run_wgmma_128, 64, 128, dot_of_64);
+    assert_output(HOPPER, run_wgmma_160, 64, 160, dot_of_64);
+    assert_output(HOPPER, run_wgmma_192, 64, 192, dot_of_64);
     assert_output(HOPPER, run_wgmma_256, 64, 256, dot_of_64);
+}
+
+static int row_dot_panel_column(int row, int column) {
+    int sum = 0;
+    for (int k = 0; k < 64; k++)
+        sum += specimen_value(row, k) * specimen_value(column / 64 * 64 + k, column % 64);
+    return sum;
+}
+
+static int panel_column_dot_row(int row, int column) {
+    return row_dot_panel_column(column, row);
+}
+
+Test(wrappers, wgmma_transposes_panels) {
+    assert_output(HOPPER, run_wgmma_a_transposed, 64, 64, panel_column_dot_row);
+    assert_output(HOPPER, run_wgmma_b_transposed, 64, 256, row_dot_panel_column);
 }
 
 static int shifted_box(int row, int column) {

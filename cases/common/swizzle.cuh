@@ -44,3 +44,13 @@ DEVICE_FUNCTION uint64_t tile_descriptor(const swizzled_tile<ROWS> &tile, int ro
 
 // Added to a descriptor, steps 16 values along K. The hardware swizzles the resulting address.
 constexpr int DESCRIPTOR_K_STEP = 16 * 2 / 16;
+
+// A factor whose contiguous axis is M or N lies in panels instead: tiles whose rows are 64 values
+// of that axis, one row for each k. Bits 16..29 of its descriptor give the panels' distance / 16.
+using panel = swizzled_tile<64>;
+
+DEVICE_FUNCTION uint64_t panel_descriptor(const panel &first) {
+    return tile_descriptor(first, 0) | sizeof(panel) / 16 << 16;
+}
+
+constexpr int PANEL_K_STEP = 16 * ROW_BYTES / 16;

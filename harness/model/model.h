@@ -62,6 +62,11 @@ void model_tma_store(const CUtensorMap *map, int row, int column, const void *sh
 void model_load_matrices(uint32_t matrices[4], const void *row);
 void model_store_matrices(void *row, const uint32_t matrices[4]);
 void model_mma(float sums[4], const uint32_t a[4], uint32_t b_low, uint32_t b_high);
-void model_wgmma(float *sums, int columns, uint64_t a, uint64_t b, bool accumulate);
+
+typedef struct model_factor {
+    uint64_t descriptor;
+    bool along_k;
+} model_factor;
+void model_wgmma(float *sums, int columns, model_factor a, model_factor b, bool accumulate);
 
 END_C

@@ -70,21 +70,33 @@ void model_mma(float sums[4], const uint32_t a[4], uint32_t b_low, uint32_t b_hi
 typedef struct product {
     float *sums;
     int columns;
-    uint64_t a, b;
+    model_factor a, b;
     bool accumulate;
 } product;
 
-static inline uint32_t row_address(uint64_t descriptor, uint32_t row) {
-    const uint32_t start = (descriptor & 0x3fff) * 16;
-    const uint32_t group_stride = (descriptor >> 32 & 0x3fff) * 16;
-    return start + row / 8 * group_stride + row % 8 * 128;
+// Before the swizzle. `row` counts along M or N.
+static inline uint32_t address_of(model_factor of, uint32_t row, uint32_t k) {
+    const uint32_t start = (of.descriptor & 0x3fff) * 16;
+    const uint32_t panel_stride = (of.descriptor >> 16 & 0x3fff) * 16;
+    const uint32_t group_stride = (of.descriptor >> 32 & 0x3fff) * 16;
+    if (of.along_k)
+        return start + row / 8 * group_stride + row % 8 * 128 + k * 2;
+    return start + k / 8 * group_stride + k % 8 * 128 + row / 64 * panel_stride + row % 64 * 2;
 }
 
-static inline k_slice read_row(const uint8_t *shared, uint64_t descriptor, int row) {
+static inline const uint8_t *swizzled(const uint8_t *shared, uint32_t address) {
+    return shared + (address ^ (address >> 3 & 0x70));
+}
+
+static inline k_slice read_row(const uint8_t *shared, model_factor from, int row) {
     k_slice slice;
-    for (int half = 0; half < 2; half++) {
-        const uint32_t address = row_address(descriptor, row) + half * 16;
-        slice.halves[half] = *(const words4 *)(shared + (address ^ (address >> 3 & 0x70)));
+    const int run = from.along_k ? 8 : 1; // of values that lie side by side
+    for (int k = 0; k < DEPTH; k += run) {
+        const uint8_t *source = swizzled(shared, address_of(from, row, k));
+        if (from.along_k)
+            slice.halves[k / 8] = *(const words4 *)source;
+        else
+            memcpy((uint8_t *)&slice + 2 * k, source, 2);
     }
     return slice;
 }
@@ -107,14 +119,14 @@ static void multiply(const void *closure) {
     }
 }
 
-static void check_operand(uint64_t descriptor, int rows) {
-    if (descriptor >> 62 != 1)
+static void check_operand(model_factor checked, int rows) {
+    if (checked.descriptor >> 62 != 1)
         model_fault(cudaErrorNotSupported, "the model's wgmma reads only the 128-byte swizzle");
-    if (row_address(descriptor, rows - 1) + DEPTH * 2 > model.block->grid->shared_bytes)
+    if (address_of(checked, rows - 1, DEPTH - 1) >= model.block->grid->shared_bytes)
         model_fault(cudaErrorIllegalAddress, "a wgmma operand lies outside dynamic shared memory");
 }
 
-void model_wgmma(float *sums, int columns, uint64_t a, uint64_t b, bool accumulate) {
+void model_wgmma(float *sums, int columns, model_factor a, model_factor b, bool accumulate) {
     check_operand(a, 64);
     check_operand(b, columns);
     const product job = {sums, columns, a, b, accumulate};

@@ -15,9 +15,13 @@ SHARED_FUNCTION int specimen_value(int row, int column) {
 typedef cb_status specimen(cb_context *context, const uint16_t *matrix, float *out);
 
 // wrappers.cu
-specimen run_copy_async, run_mma, run_wgmma_128, run_wgmma_256, run_tma_edges, run_multicast,
-    run_store_matrices, run_parity_waits, run_chained_grids, run_shuffles, run_streaming_copy,
-    run_ticketed_sum, run_fenced_sum, run_timers;
+specimen run_copy_async, run_mma, run_tma_edges, run_multicast, run_store_matrices,
+    run_parity_waits, run_chained_grids, run_shuffles, run_streaming_copy, run_ticketed_sum,
+    run_fenced_sum, run_timers;
+
+// warpgroup.cu
+specimen run_wgmma_64, run_wgmma_128, run_wgmma_160, run_wgmma_192, run_wgmma_256,
+    run_wgmma_a_transposed, run_wgmma_b_transposed;
 
 // mistakes.cu
 specimen run_read_past_end, run_misaligned_vector, run_shared_overrun, run_barrier_deadlock,

@@ -51,38 +51,6 @@ cb_status run_mma(cb_context *context, const uint16_t *matrix, float *out) {
     return launch(context, mma_kernel, {1, WARP}, matrix, out);
 }
 
-// Rows 0 to 63 times rows 0 to N - 1. The sums start as rubbish that the first step must drop.
-template <int N>
-static __global__ void __launch_bounds__(128, 1)
-    wgmma_kernel(const __grid_constant__ CUtensorMap map, float *out) {
-    staging &shared = dynamic_shared<staging>();
-    start_box(shared, &map, 0, 0);
-    mbarrier_wait(&shared.landed, 0);
-    float sums[N / 2];
-    for (float &sum : sums)
-        sum = 1000;
-    const uint64_t tile = tile_descriptor(shared.tile, 0);
-    wgmma_fence();
-#pragma unroll
-    for (int step = 0; step < 4; step++)
-        wgmma(sums, tile + step * DESCRIPTOR_K_STEP, tile + step * DESCRIPTOR_K_STEP, step > 0);
-    wgmma_commit();
-    wgmma_finish(sums);
-    const int warp = (int)threadIdx.x / WARP, lane = (int)threadIdx.x % WARP;
-#pragma unroll
-    for (int i = 0; i < N / 2; i++)
-        out[(warp * 16 + lane / 4 + i / 2 % 2 * 8) * N + i / 4 * 8 + lane % 4 * 2 + i % 2] =
-            sums[i];
-}
-
-cb_status run_wgmma_128(cb_context *context, const uint16_t *matrix, float *out) {
-    return launch_with_map(context, wgmma_kernel<128>, matrix, out);
-}
-
-cb_status run_wgmma_256(cb_context *context, const uint16_t *matrix, float *out) {
-    return launch_with_map(context, wgmma_kernel<256>, matrix, out);
-}
-
 // A box that hangs over the bottom and the right of the matrix.
 static __global__ void tma_edges_kernel(const __grid_constant__ CUtensorMap map, float *out) {
     staging &shared = dynamic_shared<staging>();

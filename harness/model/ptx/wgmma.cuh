@@ -26,7 +26,7 @@ static void shrink_registers() {}
 template <int REGISTERS>
 static void grow_registers() {}
 
-template <int COUNT>
+template <bool A_ALONG_K = true, bool B_ALONG_K = true, int COUNT>
 static void wgmma(float (&sums)[COUNT], uint64_t a, uint64_t b, bool accumulate) {
-    model_wgmma(sums, 2 * COUNT, a, b, accumulate);
+    model_wgmma(sums, 2 * COUNT, {a, A_ALONG_K}, {b, B_ALONG_K}, accumulate);
 }
