@@ -3,6 +3,20 @@
 
 #include <stdlib.h>
 
+static size_t workspace_bytes(const cb_context *context) {
+    return (size_t)context->sm_count * WORKSPACE_PER_SM;
+}
+
+static cb_status take_from_pool(cb_context *context, size_t bytes, void **taken) {
+    return status_of(cudaMallocFromPoolAsync(taken, bytes, context->pool, context->stream),
+                     "allocating scratch memory");
+}
+
+static void give_to_pool(cb_context *context, void *given) {
+    if (given)
+        cudaFreeAsync(given, context->stream);
+}
+
 static cb_status describe_device(cb_context *context, int device) {
     int shared_limit = 0;
     int l2_bytes = 0;
@@ -28,7 +42,8 @@ static cb_status set_up(cb_context *context) {
     uint64_t keep_all = UINT64_MAX;
     TRY_CUDA(cudaMemPoolSetAttribute(context->pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
 
-    TRY(scratch_take(context, sizeof(resident_state), (void **)&context->resident));
+    TRY(take_from_pool(context, sizeof(resident_state), (void **)&context->resident));
+    TRY(take_from_pool(context, workspace_bytes(context), (void **)&context->workspace));
     TRY_CUDA(cudaMemsetAsync(context->resident, 0, sizeof(resident_state), context->stream));
     return CB_SUCCESS;
 }
@@ -40,6 +55,7 @@ cb_status cb_context_create(cb_context **context, struct CUstream_st *stream) {
     if (!*context)
         return refuse(CB_OUT_OF_MEMORY, "cb_context_create: out of host memory");
     (*context)->stream = stream;
+    (*context)->largest_copy = LARGEST_COPY;
     const cb_status status = set_up(*context);
     if (status != CB_SUCCESS) {
         cb_context_destroy(*context);
@@ -51,7 +67,8 @@ cb_status cb_context_create(cb_context **context, struct CUstream_st *stream) {
 void cb_context_destroy(cb_context *context) {
     if (!context)
         return;
-    scratch_release(context, context->resident);
+    give_to_pool(context, context->resident);
+    give_to_pool(context, context->workspace);
     if (context->pool)
         cudaMemPoolDestroy(context->pool); // takes effect once the queued releases have run
     free(context);
@@ -76,11 +93,18 @@ cb_status context_imitate(cb_context *context, int arch) {
 }
 
 cb_status scratch_take(cb_context *context, size_t bytes, void **scratch) {
-    return status_of(cudaMallocFromPoolAsync(scratch, bytes, context->pool, context->stream),
-                     "allocating scratch memory");
+    enum { ALIGNMENT = 256 };
+    if (bytes >= workspace_bytes(context) - context->workspace_used)
+        return take_from_pool(context, bytes, scratch);
+    *scratch = context->workspace + context->workspace_used;
+    context->workspace_used += round_up(bytes, ALIGNMENT);
+    return CB_SUCCESS;
 }
 
 void scratch_release(cb_context *context, void *scratch) {
-    if (scratch)
-        cudaFreeAsync(scratch, context->stream);
+    const size_t offset = (uintptr_t)scratch - (uintptr_t)context->workspace;
+    if (offset < workspace_bytes(context))
+        context->workspace_used = offset;
+    else
+        give_to_pool(context, scratch);
 }

@@ -32,11 +32,16 @@ typedef struct resident_state {
     float partials[RESIDENT_PARTIALS]; // aligned for doubles too
 } resident_state;
 
+enum { WORKSPACE_PER_SM = 256 << 10, LARGEST_COPY = 256 << 20 };
+
 struct cb_context {
     cudaStream_t stream;
     cudaMemPool_t pool;
     resident_state *resident;
-    int arch; // of the code that runs: a Hopper card given only sm_80 code counts as 80
+    char *workspace; // scratch memory that is had without asking the driver
+    size_t workspace_used;
+    int64_t largest_copy; // of its inputs that a call may keep in scratch memory, in bytes
+    int arch;             // of the code that runs: a Hopper card given only sm_80 code counts as 80
     int sm_count;
     size_t shared_limit; // for one block
     size_t l2_bytes;
@@ -45,7 +50,8 @@ struct cb_context {
 // Makes the context choose kernels as an older card would, with that card's shared memory.
 cb_status context_imitate(cb_context *context, int arch);
 
-// Stream-ordered scratch: usable by work queued after the take and before the release.
+// Stream-ordered scratch: usable by work queued after the take and before the release. Release in
+// the reverse order of taking. What does not fit in the workspace comes from the pool.
 cb_status scratch_take(cb_context *context, size_t bytes, void **scratch);
 void scratch_release(cb_context *context, void *scratch);
 
