@@ -14,13 +14,12 @@ static void assert_every_depth(cb_context *context, const char *selector, int m,
 
 Test(gemm, the_cp_async_ring_takes_every_count_of_k_tiles) {
     assert_every_depth(context_for(AMPERE), "gemm/async_ring", 128, 128, 3);
-    assert_every_depth(context_as(AMPERE), "gemm/final", 100, 72, 3);
 }
 
 Test(gemm, the_tma_rings_take_every_count_of_k_tiles) {
-    static const char *const rings[] = {"gemm/tma_wgmma",           "gemm/warp_specialised",
-                                        "gemm/persistent",          "gemm/multicast",
-                                        "gemm/overlapped_epilogue", "gemm/final"};
+    static const char *const rings[] = {"gemm/tma_wgmma", "gemm/warp_specialised",
+                                        "gemm/persistent", "gemm/multicast",
+                                        "gemm/overlapped_epilogue"};
     cb_context *context = context_for(HOPPER);
     for (size_t i = 0; i < COUNT_OF(rings); i++)
         assert_every_depth(context, rings[i], 256, 256, 4);

@@ -12,6 +12,11 @@ struct epilogue {
     bool relu, is_f32; // the latter of both out and bias
 };
 
+// Whether the output is just the sums.
+SHARED_FUNCTION bool is_bare(const epilogue &to) {
+    return to.alpha == 1 && to.beta == 0 && !to.bias && !to.relu;
+}
+
 template <typename Element>
 DEVICE_FUNCTION float bias_at(const epilogue &to, int64_t column) {
     return to.bias ? (float)static_cast<const Element *>(to.bias)[column] : 0;
@@ -78,17 +83,28 @@ DEVICE_FUNCTION void finish_columns(const epilogue &to, slice_buffer &buffer, in
     }
 }
 
-DEVICE_FUNCTION void finish_slice(const epilogue &to, slice_buffer &buffer, const float *sums,
-                                  int64_t first_row, int64_t first_column) {
+// Sums i and i + 1 of this lane's SLICE_SUMS.
+DEVICE_FUNCTION void stage_pair(slice_buffer &buffer, int i, float left, float right) {
     const int lane = threadIdx.x % WARP;
-#pragma unroll
-    for (int i = 0; i < SLICE_SUMS; i += 2)
-        *reinterpret_cast<float2 *>(sum_at(buffer, lane / 4 + i / 2 % 2 * 8,
-                                           i / 4 * 8 + lane % 4 * 2)) = {sums[i], sums[i + 1]};
+    *reinterpret_cast<float2 *>(
+        sum_at(buffer, lane / 4 + i / 2 % 2 * 8, i / 4 * 8 + lane % 4 * 2)) = {left, right};
+}
+
+// Once every lane has staged its sums.
+DEVICE_FUNCTION void finish_slice(const epilogue &to, slice_buffer &buffer, int64_t first_row,
+                                  int64_t first_column) {
     __syncwarp(); // the slice is written
     if (to.is_f32)
         finish_columns<float>(to, buffer, first_row, first_column);
     else
         finish_columns<bf16>(to, buffer, first_row, first_column);
     __syncwarp(); // and read
+}
+
+DEVICE_FUNCTION void finish_slice(const epilogue &to, slice_buffer &buffer, const float *sums,
+                                  int64_t first_row, int64_t first_column) {
+#pragma unroll
+    for (int i = 0; i < SLICE_SUMS; i += 2)
+        stage_pair(buffer, i, sums[i], sums[i + 1]);
+    finish_slice(to, buffer, first_row, first_column);
 }

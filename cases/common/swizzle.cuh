@@ -54,3 +54,8 @@ DEVICE_FUNCTION uint64_t panel_descriptor(const panel &first) {
 }
 
 constexpr int PANEL_K_STEP = 16 * ROW_BYTES / 16;
+
+// The same as adding, without the carry into the upper word that can never happen.
+DEVICE_FUNCTION uint64_t moved(uint64_t descriptor, uint32_t by) {
+    return descriptor >> 32 << 32 | ((uint32_t)descriptor + by);
+}

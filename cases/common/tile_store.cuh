@@ -1,5 +1,7 @@
-// The finals' overlapped epilogue on Hopper (gemm/16 introduces it): a warp rounds its sums into
-// spare registers, and sends them by TMA a slice at a time while the next tile is multiplied.
+// The finals' epilogue on Hopper. A warp's part of a tile is a strip, 16 rows by WIDTH columns.
+//
+// Where it can, the warp only rounds the strip into spare registers, and sends it a slice at a time
+// while the next tile is multiplied (gemm/16 introduces that).
 #pragma once
 
 #include "common/epilogue.cuh"
@@ -8,74 +10,158 @@
 #include <ptx/mma.cuh>
 #include <ptx/tma.cuh>
 
-static inline bool suits_tma_store(const epilogue &to) {
-    return !to.is_f32 && to.beta == 0 && is_aligned(to.out, CHUNK_BYTES) &&
-           to.pitch * sizeof(bf16) % CHUNK_BYTES == 0 &&
-           to.columns * sizeof(bf16) % CHUNK_BYTES == 0 && is_aligned(to.bias, sizeof(uint32_t));
+enum delivery {
+    HELD_FOR_TMA,
+    HELD_FOR_LANES, // rows that TMA cannot address
+    STRAIGHT,       // fp32 sums as they are, from registers
+    BY_SLICES,      // anything, while the tensor cores wait
+};
+
+static inline delivery delivery_for(const epilogue &to) {
+    const int multiple = to.is_f32 ? 2 : CHUNK_BYTES / sizeof(bf16);
+    const bool is_regular = is_aligned(to.out, to.is_f32 ? sizeof(float2) : CHUNK_BYTES) &&
+                            to.pitch % multiple == 0 && to.columns % multiple == 0;
+    if (to.is_f32)
+        return is_regular && is_bare(to) ? STRAIGHT : BY_SLICES;
+    return to.beta != 0 ? BY_SLICES : is_regular ? HELD_FOR_TMA : HELD_FOR_LANES;
 }
 
-// A warp's own shared memory, for whichever epilogue the launch uses.
+// A warp's own shared memory, for whichever delivery the launch uses.
 union outbox {
     swizzled_tile<SLICE_ROWS> rounded[2];
     slice_buffer sums;
 };
 
-template <int SLICES>
-struct held_tile {
-    uint32_t matrices[SLICES][SLICE_COLUMNS / 16][4];
-    int row, column;
+SHARED_FUNCTION int slices_in(int width) {
+    return (int)ceil_div(width, SLICE_COLUMNS);
+}
+
+// The last slice of a strip like 160 overlaps the one before it, so that every slice is whole.
+SHARED_FUNCTION int slice_column(int width, int slice) {
+    return (int)lesser(slice * SLICE_COLUMNS, width - SLICE_COLUMNS);
+}
+
+template <int WIDTH>
+struct held_strip {
+    uint32_t matrices[WIDTH / 16][4];
 };
 
-// Lane l holds the biases of columns 2l and 2l + 1 of each slice. Load them a main loop ahead.
-template <int SLICES>
-DEVICE_FUNCTION void load_biases(uint32_t (&biases)[SLICES], const epilogue &to, int first_column) {
+// Lane l holds the biases of columns 2l and 2l + 1 of every 64. Load them a main loop ahead.
+template <int COUNT>
+DEVICE_FUNCTION void load_biases(uint32_t (&biases)[COUNT], const epilogue &to, int first_column) {
+    const auto *halves = static_cast<const uint16_t *>(to.bias);
+    const bool in_pairs = is_aligned(halves, sizeof(uint32_t)) && to.columns % 2 == 0;
 #pragma unroll
-    for (int slice = 0; slice < SLICES; slice++) {
-        const int column = first_column + slice * SLICE_COLUMNS + threadIdx.x % WARP * 2;
-        biases[slice] =
-            to.bias && column < to.columns ? static_cast<const uint32_t *>(to.bias)[column / 2] : 0;
+    for (int i = 0; i < COUNT; i++) {
+        const int column = first_column + i * SLICE_COLUMNS + threadIdx.x % WARP * 2;
+        if (column < to.columns && in_pairs)
+            biases[i] = *reinterpret_cast<const uint32_t *>(halves + column);
+        else if (column < to.columns)
+            biases[i] =
+                halves[column] | (column + 1 < to.columns ? (uint32_t)halves[column + 1] << 16 : 0);
     }
 }
 
-template <int SLICES>
-DEVICE_FUNCTION void hold(held_tile<SLICES> &held, const float (&sums)[SLICES * SLICE_SUMS],
-                          const epilogue &to, const uint32_t (&biases)[SLICES]) {
-    if (to.alpha == 1 && !to.bias && !to.relu) { // the tensor cores are waiting
+template <int WIDTH>
+DEVICE_FUNCTION void hold(held_strip<WIDTH> &held, const float (&sums)[WIDTH / 2],
+                          const epilogue &to, const uint32_t (&biases)[slices_in(WIDTH)]) {
+    if (is_bare(to)) { // the tensor cores are waiting
 #pragma unroll
-        for (int i = 0; i < SLICES * SLICE_SUMS / 2; i++)
-            held.matrices[i / 16][i / 4 % 4][i % 4] = round_pair(sums[2 * i], sums[2 * i + 1]);
+        for (int i = 0; i < WIDTH / 4; i++)
+            held.matrices[i / 4][i % 4] = round_pair(sums[2 * i], sums[2 * i + 1]);
         return;
     }
     const uint32_t floor = to.relu ? 0 : round_pair(-INFINITY, -INFINITY);
 #pragma unroll
-    for (int group = 0; group < SLICES * 8; group++) { // of eight columns
+    for (int group = 0; group < WIDTH / 8; group++) { // of eight columns
         const uint32_t pair =
             __shfl_sync(ALL_LANES, biases[group / 8], group % 8 * 4 + threadIdx.x % 4);
 #pragma unroll
         for (int i = 2 * group; i < 2 * group + 2; i++)
-            held.matrices[i / 16][i / 4 % 4][i % 4] =
+            held.matrices[i / 4][i % 4] =
                 larger_pair(floor, round_pair(fmaf(to.alpha, sums[2 * i], left_of(pair)),
                                               fmaf(to.alpha, sums[2 * i + 1], right_of(pair))));
     }
 }
 
-template <int SLICES>
-DEVICE_FUNCTION void send_slice(const held_tile<SLICES> &held, int slice, outbox &via,
-                                const CUtensorMap &map) {
-    const int lane = threadIdx.x % WARP;
-    swizzled_tile<SLICE_ROWS> &staged = via.rounded[slice % 2];
-    if (slice == 0 && SLICES % 2 == 1)
-        tma_store_wait<0>(); // the last store has read this half
-    else
-        tma_store_wait<1>(); // the store before last has
+// Each store covers 64 bytes of one row, wherever they start.
+DEVICE_FUNCTION void store_by_lanes(const epilogue &to, swizzled_tile<SLICE_ROWS> &staged,
+                                    int first_row, int first_column) {
+    constexpr int ROWS_AT_ONCE = 4;
+    const int lane = threadIdx.x % WARP, rows = (int)to.rows - first_row;
+    const int columns = (int)to.columns - first_column;
+    uint16_t *out = static_cast<uint16_t *>(to.out) + first_row * to.pitch + first_column + lane;
+#pragma unroll 1
+    for (int row = 0; row < min(rows, SLICE_ROWS); row += ROWS_AT_ONCE) {
+        uint16_t values[ROWS_AT_ONCE][2];
+#pragma unroll
+        for (int i = 0; i < 2 * ROWS_AT_ONCE; i++)
+            values[i / 2][i % 2] = reinterpret_cast<const uint16_t *>(
+                chunk_at(staged, row + i / 2, i % 2 * 4 + lane / 8))[lane % 8];
+#pragma unroll
+        for (int i = 0; i < ROWS_AT_ONCE; i++, out += to.pitch) {
+            if (row + i < rows && lane < columns)
+                out[0] = values[i][0];
+            if (row + i < rows && lane + WARP < columns)
+                out[WARP] = values[i][1];
+        }
+    }
+}
+
+struct destination {
+    CUtensorMap map; // if HELD_FOR_TMA
+    epilogue out;
+    delivery how;
+};
+
+// `staged` is the half of the outbox that the store before last used.
+template <int WIDTH>
+DEVICE_FUNCTION void send_slice(const destination &to, const held_strip<WIDTH> &held, int slice,
+                                swizzled_tile<SLICE_ROWS> &staged, int row, int strip_column) {
+    const int lane = threadIdx.x % WARP, first = slice_column(WIDTH, slice);
+    tma_store_wait<1>(); // that store has read it
     __syncwarp();
 #pragma unroll
     for (int i = 0; i < SLICE_COLUMNS / 16; i++)
-        store_matrices(chunk_at(staged, lane % 16, 2 * i + lane / 16), held.matrices[slice][i]);
+        store_matrices(chunk_at(staged, lane % 16, 2 * i + lane / 16),
+                       held.matrices[first / 16 + i]);
     fence_async_proxy(); // every lane's writes come before TMA's reads
     __syncwarp();
-    if (elect_one()) {
-        tma_store(&map, held.row, held.column + slice * SLICE_COLUMNS, &staged);
+    if (to.how == HELD_FOR_LANES) {
+        store_by_lanes(to.out, staged, row, strip_column + first);
+    } else if (elect_one()) {
+        tma_store(&to.map, row, strip_column + first, &staged);
         tma_store_commit();
+    }
+}
+
+template <int COUNT>
+DEVICE_FUNCTION void store_straight(const epilogue &to, const float (&sums)[COUNT], int first_row,
+                                    int first_column) {
+    const int lane = threadIdx.x % WARP;
+    const int row = first_row + lane / 4, column = first_column + lane % 4 * 2;
+    const int columns = (int)to.columns - column;
+#pragma unroll
+    for (int lower = 0; lower < 2; lower++) {
+        float *out = static_cast<float *>(to.out) + (row + lower * 8) * to.pitch + column;
+#pragma unroll
+        for (int i = 2 * lower; i < COUNT; i += 4)
+            if (row + lower * 8 < to.rows && i / 4 * 8 < columns)
+                *reinterpret_cast<float2 *>(out + i / 4 * 8) = {sums[i], sums[i + 1]};
+    }
+}
+
+// The loop stays rolled, so that the kernel has one copy of finish_slice().
+template <int COUNT>
+DEVICE_FUNCTION void store_by_slices(epilogue to, slice_buffer &buffer, const float (&sums)[COUNT],
+                                     int first_row, int first_column) {
+    to.columns = lesser(to.columns, first_column + 2 * COUNT);
+#pragma unroll 1
+    for (int slice = 0; slice < slices_in(2 * COUNT); slice++) {
+#pragma unroll
+        for (int i = 0; i < COUNT; i += 2)
+            if (i / SLICE_SUMS == slice)
+                stage_pair(buffer, i % SLICE_SUMS, sums[i], sums[i + 1]);
+        finish_slice(to, buffer, first_row, first_column + slice * SLICE_COLUMNS);
     }
 }

@@ -1,19 +1,12 @@
-// Parent:  16_overlapped_epilogue, which takes only whole tiles, on Hopper.
-// Change:  every shape on every card: edges, the whole epilogue, repacking for factors that cannot
-//          be fetched as they lie, and a path for each generation (final/). The Hopper kernel also
-//          starts while the one before it on the stream is still ending.
+// Parent:  16_overlapped_epilogue, which takes only whole tiles of one shape, on Hopper.
+// Change:  every shape on every card. A cost model chooses the tile, the cluster and the split of K
+//          (common/tiling.c), or a kernel without a pipeline for what is small or thin. Factors
+//          that cannot be fetched as they lie are repacked, and each generation has its path
+//          (final/). A kernel starts while the one before it on the stream is still ending.
 // Verdict: what the library ships.
 #include "common/records.h"
 #include "gemm/final/arguments.h"
 #include "gemm/final/paths.cuh"
-
-static product product_of(const cb_gemm_args &gemm) {
-    return {.a = {static_cast<const bf16 *>(gemm.a), gemm.m, gemm.lda, gemm.a_layout == CB_A_MK},
-            .b = {static_cast<const bf16 *>(gemm.b), gemm.n, gemm.ldb, gemm.b_layout == CB_B_NK},
-            .k = gemm.alpha == 0 ? 0 : gemm.k,
-            .c = {gemm.c, gemm.bias, gemm.m, gemm.n, gemm.ldc, gemm.alpha, gemm.beta,
-                  gemm.activation == CB_RELU, gemm.output_type == CB_F32}};
-}
 
 // TMA's coordinates have 32 bits and its pitches 40.
 static bool is_within_tma_range(const product &job) {
@@ -22,14 +15,50 @@ static bool is_within_tma_range(const product &job) {
            greater(job.c.pitch, greater(job.a.pitch, job.b.pitch)) <= PITCH;
 }
 
-static cb_status multiply_on_tensor_cores(cb_context *context, product job, void *(&scratch)[2]) {
-    if (!is_packed(job.a))
-        TRY(repack(context, &job.a, job.k, &scratch[0]));
-    if (!is_packed(job.b))
-        TRY(repack(context, &job.b, job.k, &scratch[1]));
-    if (context->arch == HOPPER && is_within_tma_range(job))
-        return multiply_on_hopper(context, job);
-    return multiply_on_ampere(context, job);
+// The product of rows `first` to `first + count` of A, or of B.
+static product part_of(product job, bool of_a, int64_t first, int64_t count) {
+    const int64_t element_bytes = job.c.is_f32 ? sizeof(float) : sizeof(bf16);
+    factor &cut = of_a ? job.a : job.b;
+    cut.data += cut.along_k ? first * cut.pitch : first;
+    cut.extent = (of_a ? job.c.rows : job.c.columns) = count;
+    job.c.out = static_cast<char *>(job.c.out) + first * (of_a ? job.c.pitch : 1) * element_bytes;
+    if (!of_a && job.c.bias)
+        job.c.bias = static_cast<const char *>(job.c.bias) + first * element_bytes;
+    return job;
+}
+
+cb_status multiply_in_tiles(cb_context *context, product job, const tiling &cut) {
+    void *scratch = nullptr;
+    TRY(scratch_take(context,
+                     repacked_bytes(context, job.a, job.k) + repacked_bytes(context, job.b, job.k),
+                     &scratch));
+    cb_status status = repack(context, &job, scratch);
+    if (status == CB_SUCCESS)
+        status = context->arch == HOPPER ? multiply_on_hopper(context, job, cut)
+                                         : multiply_on_ampere(context, job);
+    scratch_release(context, scratch);
+    return status;
+}
+
+static cb_status multiply_on_tensor_cores(cb_context *context, const product &job) {
+    constexpr int64_t FEWEST_ROWS_TO_HALVE = 128;
+    const int64_t a_bytes = repacked_bytes(context, job.a, job.k),
+                  b_bytes = repacked_bytes(context, job.b, job.k);
+    const product_size work = size_of(job);
+    const tiling cut =
+        context->arch == HOPPER ? choose_tiling(context, &work) : ampere_tiling(context, job);
+    const direct_plan direct = plan_direct(context, job);
+    const bool is_too_large = a_bytes + b_bytes > context->largest_copy,
+               halves_a = a_bytes > b_bytes;
+    const int64_t rows = halves_a ? job.a.extent : job.b.extent;
+    if (direct.nanoseconds < cut.nanoseconds + repack_nanoseconds(a_bytes + b_bytes) ||
+        !is_within_tma_range(job) || (is_too_large && rows < FEWEST_ROWS_TO_HALVE))
+        return multiply_directly(context, job, direct.splits);
+    if (!is_too_large)
+        return multiply_in_tiles(context, job, cut);
+    const int64_t half = round_up(rows / 2, FEWEST_ROWS_TO_HALVE / 2);
+    TRY(multiply_on_tensor_cores(context, part_of(job, halves_a, 0, half)));
+    return multiply_on_tensor_cores(context, part_of(job, halves_a, half, rows - half));
 }
 
 cb_status cb_gemm(cb_context *context, const cb_gemm_args *args) {
@@ -40,12 +69,7 @@ cb_status cb_gemm(cb_context *context, const cb_gemm_args *args) {
         return CB_SUCCESS;
     if (job.k == 0 || context->arch < AMPERE)
         return multiply_in_fp32(context, job);
-
-    void *scratch[2] = {};
-    const cb_status status = multiply_on_tensor_cores(context, job, scratch);
-    scratch_release(context, scratch[0]);
-    scratch_release(context, scratch[1]);
-    return status;
+    return multiply_on_tensor_cores(context, job);
 }
 
 ATTEMPT(cb_gemm, .title = "every shape, on every card", .parent = 16)

@@ -64,3 +64,12 @@ cb_status multiply_on_ampere(cb_context *context, const product &job) {
     const int64_t tiles = ceil_div(job.a.extent, TILE) * ceil_div(job.b.extent, TILE);
     return launch(context, ampere_kernel, {dim3(tiles), THREADS, sizeof(shared_layout)}, job);
 }
+
+// In the nanoseconds of plan_direct(), as this kernel runs on Hopper.
+tiling ampere_tiling(const cb_context *context, const product &job) {
+    constexpr double START = 3000, STAGE = 650;
+    const int64_t tiles = ceil_div(job.a.extent, TILE) * ceil_div(job.b.extent, TILE);
+    const double stages =
+        (double)ceil_div(tiles, context->sm_count) * (double)(ceil_div(job.k, TILE_K) + 2);
+    return {.tile_rows = TILE, .tile_columns = TILE, .nanoseconds = START + stages * STAGE};
+}

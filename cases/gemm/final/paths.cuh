@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/epilogue.cuh"
+#include "common/tiling.h"
 
 // A or B. Its `extent` is m or n.
 struct factor {
@@ -16,15 +17,46 @@ struct product {
     epilogue c;
 };
 
-// Whether 16-byte copies along K can fetch it.
-static inline bool is_packed(const factor &matrix) {
-    return matrix.along_k && is_aligned(matrix.data, 16) && matrix.pitch % 8 == 0;
+static inline product product_of(const cb_gemm_args &gemm) {
+    return {.a = {static_cast<const bf16 *>(gemm.a), gemm.m, gemm.lda, gemm.a_layout == CB_A_MK},
+            .b = {static_cast<const bf16 *>(gemm.b), gemm.n, gemm.ldb, gemm.b_layout == CB_B_NK},
+            .k = gemm.alpha == 0 ? 0 : gemm.k,
+            .c = {gemm.c, gemm.bias, gemm.m, gemm.n, gemm.ldc, gemm.alpha, gemm.beta,
+                  gemm.activation == CB_RELU, gemm.output_type == CB_F32}};
 }
 
-// Copies the factor into scratch memory so that it is packed, and points it there.
-cb_status repack(cb_context *context, factor *matrix, int64_t k, void **scratch);
+static inline product_size size_of(const product &job) {
+    const double m = (double)job.a.extent, n = (double)job.b.extent;
+    return {job.a.extent, job.b.extent, ceil_div(job.k, K_TILE),
+            (m + n) * (double)job.k * sizeof(bf16) + m * n * (job.c.is_f32 ? 4 : 2),
+            !job.a.along_k || !job.b.along_k};
+}
 
-// The first two need packed factors and k > 0. The last takes anything, on any card.
-cb_status multiply_on_hopper(cb_context *context, const product &job);
+// The scratch memory that a factor needs before this card's 16-byte copies can fetch it; 0 if they
+// can as it lies.
+int64_t repacked_bytes(const cb_context *context, const factor &matrix, int64_t k);
+
+static inline double repack_nanoseconds(int64_t bytes) {
+    return bytes ? 1800 + (double)bytes / 1800 : 0;
+}
+
+// Copies such factors into `scratch`, A first, and points the job there.
+cb_status repack(cb_context *context, product *job, void *scratch);
+
+// Repacks, and takes this card's path of the next three.
+cb_status multiply_in_tiles(cb_context *context, product job, const tiling &cut);
+
+// These need factors that need no repacking, and k > 0.
+cb_status multiply_on_hopper(cb_context *context, const product &job, const tiling &cut);
+cb_status multiply_transposed_on_hopper(cb_context *context, const product &job, const tiling &cut);
 cb_status multiply_on_ampere(cb_context *context, const product &job);
+tiling ampere_tiling(const cb_context *context, const product &job); // the only one it has
+
+// These take any factors: the first from sm_80 up, the second on any card.
+struct direct_plan {
+    int splits;
+    double nanoseconds; // predicted
+};
+direct_plan plan_direct(const cb_context *context, const product &job);
+cb_status multiply_directly(cb_context *context, const product &job, int splits);
 cb_status multiply_in_fp32(cb_context *context, const product &job);

@@ -1,19 +1,55 @@
-// Copying a factor that the tensor core paths cannot fetch as it lies.
+// Copying the factors that the tensor core paths cannot fetch as they lie.
+#include "common/copy_rows.h"
 #include "gemm/final/paths.cuh"
 
-static __global__ void repack_kernel(factor from, int64_t k, bf16 *to, int64_t to_pitch) {
-    for (int64_t i = first_item(); i < from.extent * k; i += item_step()) {
-        const int64_t row = i / k, column = i % k;
-        to[row * to_pitch + column] =
-            from.data[from.along_k ? row * from.pitch + column : column * from.pitch + row];
-    }
+// Rows that start on a line of the L2 are fetched faster than rows that only start on 16 bytes.
+static int64_t packed_pitch(int64_t columns) {
+    return round_up(columns, columns > 64 ? 64 : 8);
 }
 
-cb_status repack(cb_context *context, factor *matrix, int64_t k, void **scratch) {
-    const factor from = *matrix;
-    const int64_t pitch = round_up(k, 8);
-    TRY(scratch_take(context, from.extent * pitch * sizeof(bf16), scratch));
-    *matrix = {static_cast<bf16 *>(*scratch), from.extent, pitch, true};
-    return launch(context, repack_kernel, grid_stride(context, from.extent * k), from, k, *scratch,
-                  pitch);
+// Hopper reads either layout, and the cards before it only rows along K.
+static bool must_transpose(const cb_context *context, const factor &matrix) {
+    return !matrix.along_k && context->arch != HOPPER;
+}
+
+int64_t repacked_bytes(const cb_context *context, const factor &matrix, int64_t k) {
+    const bool transposes = must_transpose(context, matrix);
+    if (!transposes && is_aligned(matrix.data, 16) && matrix.pitch % 8 == 0)
+        return 0;
+    const int64_t elements = matrix.along_k || transposes ? matrix.extent * packed_pitch(k)
+                                                          : k * packed_pitch(matrix.extent);
+    return round_up(elements * sizeof(bf16), 256);
+}
+
+static cb_status transpose_factor(cb_context *context, factor *matrix, int64_t k, void *to) {
+    const cb_transpose_args args = {
+        sizeof args,    1, k, matrix->extent, sizeof(bf16), matrix->data, matrix->pitch, to,
+        packed_pitch(k)};
+    *matrix = {static_cast<bf16 *>(to), matrix->extent, args.ldout, true};
+    return cb_transpose(context, &args);
+}
+
+static row_copy plan_copy(factor *matrix, int64_t k, void *to) {
+    const int64_t columns = matrix->along_k ? k : matrix->extent;
+    const row_copy copy = {
+        matrix->data,         to, matrix->along_k ? matrix->extent : k, columns, matrix->pitch,
+        packed_pitch(columns)};
+    matrix->data = static_cast<bf16 *>(to);
+    matrix->pitch = copy.to_pitch;
+    return copy;
+}
+
+cb_status repack(cb_context *context, product *job, void *scratch) {
+    factor *const factors[] = {&job->a, &job->b};
+    char *to = static_cast<char *>(scratch);
+    row_copy copies[2] = {};
+    for (int i = 0; i < 2; i++) {
+        const int64_t bytes = repacked_bytes(context, *factors[i], job->k);
+        if (bytes > 0 && must_transpose(context, *factors[i]))
+            TRY(transpose_factor(context, factors[i], job->k, to));
+        else if (bytes > 0)
+            copies[i] = plan_copy(factors[i], job->k, to);
+        to += bytes;
+    }
+    return copy_rows(context, copies[0], copies[1]);
 }

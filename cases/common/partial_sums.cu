@@ -1,0 +1,61 @@
+#include "common/partial_sums.cuh"
+
+constexpr int THREADS = 256, LOADS = 8;
+
+cb_status take_partial_sums(cb_context *context, const epilogue &out, int splits, epilogue *parts) {
+    const int64_t pitch = round_up(out.columns, 4);
+    *parts = {.rows = out.rows, .columns = pitch, .pitch = pitch, .alpha = 1, .is_f32 = true};
+    return scratch_take(context, splits * out.rows * pitch * sizeof(float), &parts->out);
+}
+
+DEVICE_FUNCTION void finish_quad(const epilogue &to, int row, int column, const float (&sums)[4]) {
+    bf16 *out = static_cast<bf16 *>(to.out) + row * to.pitch + column;
+    if (!to.is_f32 && is_bare(to) && column + 4 <= to.columns && is_aligned(out, sizeof(uint2))) {
+        *reinterpret_cast<uint2 *>(out) = {round_pair(sums[0], sums[1]),
+                                           round_pair(sums[2], sums[3])};
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        finish_element(to, row, column + i, sums[i]);
+}
+
+// A warp takes `width` quads of sums. Its lanes beyond those divide the parts among them.
+static __global__ void __launch_bounds__(THREADS)
+    add_parts_kernel(const float4 *parts, int splits, int quads, int quads_across, int width,
+                     epilogue to) {
+    const int lane = threadIdx.x % WARP, step = WARP / width;
+    const int quad = (int)(first_item() / WARP) * width + lane % width;
+    const int row = quad / quads_across, column = quad % quads_across * 4;
+    let_next_grid_start();
+    wait_for_previous_grid();
+
+    float sums[4] = {};
+    for (int first = lane / width; first < splits && quad < quads; first += LOADS * step) {
+        float4 loaded[LOADS];
+#pragma unroll
+        for (int i = 0; i < LOADS; i++)
+            loaded[i] =
+                first + i * step < splits ? parts[(first + i * step) * quads + quad] : float4{};
+#pragma unroll
+        for (const float4 &part : loaded)
+            sums[0] += part.x, sums[1] += part.y, sums[2] += part.z, sums[3] += part.w;
+    }
+    for (int distance = width; distance < WARP; distance *= 2)
+#pragma unroll
+        for (float &sum : sums)
+            sum += __shfl_xor_sync(ALL_LANES, sum, distance);
+    if (lane < width && quad < quads)
+        finish_quad(to, row, column, sums);
+}
+
+cb_status add_partial_sums(cb_context *context, const epilogue &parts, int splits,
+                           const epilogue &out) {
+    int width = WARP;
+    while (width > 1 && WARP / width * LOADS < splits)
+        width /= 2;
+    const int64_t quads = parts.rows * parts.pitch / 4;
+    const dim3 grid = ceil_div(ceil_div(quads, width), THREADS / WARP);
+    return launch(context, add_parts_kernel, {.grid = grid, .block = THREADS, .starts_early = true},
+                  parts.out, splits, quads, parts.pitch / 4, width, out);
+}

@@ -1,0 +1,145 @@
+// The path for small and thin products: small tiles, filled by plain loads from factors as they
+// lie.
+//
+// Such a product is over before a repack and a pipeline would have started, or reads its large
+// factor only once, so that copying it would treble the traffic. Several blocks an SM hide the
+// latency of the loads.
+#include "common/partial_sums.cuh"
+#include "gemm/final/paths.cuh"
+
+#include <ptx/mma.cuh>
+
+constexpr int TILE = 32, TILE_K = 128, WARPS = 8, THREADS = WARPS * WARP;
+constexpr int PADDED_K = TILE_K + 8; // puts the eight rows of an ldmatrix in different banks
+
+struct alignas(16) padded_tile {
+    uint16_t values[TILE][PADDED_K];
+};
+
+// A thread's words of a tile: one value each, or two where the factors allow. A warp's lie side by
+// side in memory, and what lies beyond the factor is zero.
+template <typename Word>
+struct tile_words {
+    static constexpr int VALUES = sizeof(Word) / sizeof(bf16),
+                         COUNT = TILE * TILE_K / VALUES / THREADS;
+    Word words[COUNT];
+};
+
+struct tile_place {
+    int row, k;
+};
+
+// Of this thread's word i. The two parts add up to it, and the second is known at compile time.
+template <typename Word, bool ALONG_K>
+DEVICE_FUNCTION tile_place place_of(int thread, int i) {
+    constexpr int ROW_WORDS = TILE_K / tile_words<Word>::VALUES;
+    if (ALONG_K)
+        return {thread / ROW_WORDS + i * (THREADS / ROW_WORDS),
+                thread % ROW_WORDS * tile_words<Word>::VALUES};
+    return {thread % TILE, thread / TILE + i * (THREADS / TILE)};
+}
+
+template <bool ALONG_K, typename Word>
+DEVICE_FUNCTION void load(tile_words<Word> &loaded, const factor &from, int64_t first,
+                          int64_t first_k, int depth) {
+    const int rows = (int)lesser(from.extent - first, TILE);
+    const tile_place start = place_of<Word, ALONG_K>(threadIdx.x, 0),
+                     step = place_of<Word, ALONG_K>(0, 1);
+    const bf16 *source =
+        from.data + (ALONG_K ? (first + start.row) * from.pitch + first_k + start.k
+                             : (first_k + start.k) * from.pitch + first + start.row);
+#pragma unroll
+    for (int i = 0; i < loaded.COUNT; i++, source += (step.row + step.k) * from.pitch) {
+        const tile_place at = place_of<Word, ALONG_K>(threadIdx.x, i);
+        loaded.words[i] =
+            at.row < rows && at.k < depth ? *reinterpret_cast<const Word *>(source) : 0;
+    }
+}
+
+template <bool ALONG_K, typename Word>
+DEVICE_FUNCTION void store(padded_tile &tile, const tile_words<Word> &loaded) {
+#pragma unroll
+    for (int i = 0; i < loaded.COUNT; i++) {
+        const tile_place at = place_of<Word, ALONG_K>(threadIdx.x, i);
+        *reinterpret_cast<Word *>(&tile.values[at.row][at.k]) = loaded.words[i];
+    }
+}
+
+// Each warp owns 16 rows by 8 columns. The grid is columns by rows by splits.
+template <typename Word, bool A_ALONG_K, bool B_ALONG_K>
+static __global__ void __launch_bounds__(THREADS, 3)
+    direct_kernel(product job, int64_t k_per_split) {
+    __shared__ padded_tile a_tile, b_tile;
+    const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+    const int row = warp / 4 * 16, column = warp % 4 * 8;
+    const unsigned tiles_down = ceil_div(job.a.extent, TILE);
+    const int64_t first_row = (int64_t)(blockIdx.x % tiles_down) * TILE,
+                  first_column = (int64_t)(blockIdx.x / tiles_down) * TILE;
+    const int64_t begin = blockIdx.y * k_per_split, end = lesser(begin + k_per_split, job.k);
+    tile_words<Word> a_words, b_words;
+    const auto depth_from = [&](int64_t first_k) { return (int)lesser(end - first_k, TILE_K); };
+    const auto load_both = [&](int64_t first_k) {
+        load<A_ALONG_K>(a_words, job.a, first_row, first_k, depth_from(first_k));
+        load<B_ALONG_K>(b_words, job.b, first_column, first_k, depth_from(first_k));
+    };
+    let_next_grid_start();
+    wait_for_previous_grid();
+
+    float sums[4] = {};
+    load_both(begin);
+    for (int64_t first_k = begin; first_k < end; first_k += TILE_K) {
+        store<A_ALONG_K>(a_tile, a_words);
+        store<B_ALONG_K>(b_tile, b_words);
+        __syncthreads(); // the tiles are written
+        if (first_k + TILE_K < end)
+            load_both(first_k + TILE_K);
+        for (int k = 0; k < depth_from(first_k) && first_row + row < job.a.extent; k += 32) {
+            uint32_t a[2][4], b[4];
+            load_matrices(a[0], &a_tile.values[row + lane % 16][k + lane / 16 * 8]);
+            load_matrices(a[1], &a_tile.values[row + lane % 16][k + 16 + lane / 16 * 8]);
+            load_matrices(b, &b_tile.values[column + lane % 8][k + lane / 8 * 8]);
+            mma_16x8x16(sums, a[0], b[0], b[1]);
+            mma_16x8x16(sums, a[1], b[2], b[3]);
+        }
+        __syncthreads(); // and read
+    }
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        finish_element(part_of(job.c, blockIdx.y), first_row + row + lane / 4 + i / 2 * 8,
+                       first_column + column + lane % 4 * 2 + i % 2, sums[i]);
+}
+
+static bool loads_pairs(const product &job) {
+    const auto suits = [](const factor &of) {
+        return of.along_k && is_aligned(of.data, 4) && of.pitch % 2 == 0;
+    };
+    return suits(job.a) && suits(job.b) && job.k % 2 == 0;
+}
+
+static int64_t tiles_of(const product &job) {
+    return ceil_div(job.a.extent, TILE) * ceil_div(job.b.extent, TILE);
+}
+
+direct_plan plan_direct(const cb_context *context, const product &job) {
+    const int64_t k_tiles = ceil_div(job.k, TILE_K), slots = 3 * context->sm_count;
+    int64_t splits = k_tiles < 4 ? 1 : greater(1, lesser(slots / tiles_of(job), k_tiles));
+    splits = ceil_div(k_tiles, ceil_div(k_tiles, splits));
+    const double waves = (double)ceil_div(tiles_of(job) * splits, slots);
+    return {
+        (int)splits,
+        1200 + waves * ((double)ceil_div(k_tiles, splits) * (loads_pairs(job) ? 700 : 1000) + 300) +
+            (splits > 1 ? 1500 : 0)};
+}
+
+cb_status multiply_directly(cb_context *context, const product &job, int splits) {
+    static constexpr void (*BY_LAYOUT[2][2])(product, int64_t) = {
+        {direct_kernel<uint16_t, false, false>, direct_kernel<uint16_t, false, true>},
+        {direct_kernel<uint16_t, true, false>, direct_kernel<uint16_t, true, true>}};
+    const auto kernel = loads_pairs(job) ? direct_kernel<uint32_t, true, true>
+                                         : BY_LAYOUT[job.a.along_k][job.b.along_k];
+    return with_splits(context, job.c, splits, [&](const epilogue &to) {
+        return launch(context, kernel,
+                      {.grid = dim3(tiles_of(job), splits), .block = THREADS, .starts_early = true},
+                      product{job.a, job.b, job.k, to}, round_up(ceil_div(job.k, splits), TILE_K));
+    });
+}
