@@ -21,6 +21,13 @@
 #define ON_HOPPER(...) __trap()
 #endif
 
+// For launch bounds that only the newer cards need.
+#if __CUDA_ARCH__ >= 1000
+constexpr bool IS_AFTER_HOPPER = true;
+#else
+constexpr bool IS_AFTER_HOPPER = false;
+#endif
+
 template <typename... Parameters>
 static cudaError_t start_kernel(const cudaLaunchConfig_t &config, void (*kernel)(Parameters...),
                                 Parameters... arguments) {

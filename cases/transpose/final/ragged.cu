@@ -29,8 +29,9 @@ struct ragged_tile {
     }
 };
 
+// Left to itself, ptxas for sm_100 spills to fit a fourth block.
 template <typename Element>
-static __global__ void __launch_bounds__(THREADS)
+static __global__ void __launch_bounds__(THREADS, IS_AFTER_HOPPER ? 3 : 0)
     ragged_kernel(cb_transpose_args job, unsigned tiles_down, unsigned tiles_across, bool slides) {
     using tile = ragged_tile<Element>;
     __shared__ uint4 chunks[tile::first_chunk_of(tile::HALO + tile::ROWS)];

@@ -1,6 +1,8 @@
 // The model's twins of cases/common/ptx/, which documents them.
 #pragma once
 
+constexpr bool IS_AFTER_HOPPER = false;
+
 template <typename... Parameters>
 static cudaError_t start_kernel(const cudaLaunchConfig_t &config, void (*kernel)(Parameters...),
                                 Parameters... arguments) {
