@@ -71,3 +71,21 @@ cb_status check_apart(const matrix_argument *output, const matrix_argument *inpu
         return refuse(CB_INVALID_ARGUMENT, "%s overlaps %s", output->name, input->name);
     return CB_SUCCESS;
 }
+
+cb_status check_operands(const matrix_argument *output, const matrix_argument *inputs,
+                         size_t count) {
+    TRY(check_matrix(output));
+    for (size_t i = 0; i < count; i++) {
+        TRY(check_matrix(&inputs[i]));
+        TRY(check_apart(output, &inputs[i]));
+    }
+    return CB_SUCCESS;
+}
+
+cb_status check_choices(const choice_argument *choices, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (choices[i].value > choices[i].largest)
+            return refuse(CB_UNSUPPORTED, "%s is %u, which this release does not support",
+                          choices[i].name, choices[i].value);
+    return CB_SUCCESS;
+}

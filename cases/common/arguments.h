@@ -24,4 +24,16 @@ cb_status check_matrix(const matrix_argument *matrix);
 // Refuses an output that shares memory with an input. Blocks of one larger matrix may interleave.
 cb_status check_apart(const matrix_argument *output, const matrix_argument *input);
 
+// Both checks, for a call's output and all its inputs.
+cb_status check_operands(const matrix_argument *output, const matrix_argument *inputs,
+                         size_t count);
+
+typedef struct choice_argument {
+    const char *name;
+    unsigned value, largest;
+} choice_argument;
+
+// Refuses an enumerator from a later release.
+cb_status check_choices(const choice_argument *choices, size_t count);
+
 END_C

@@ -232,11 +232,8 @@ static cb_status run_pipeline(cb_context *context, const A &a, const B &b, const
                                          cut.stages * stage_bytes(cut.tile_rows, cut.tile_columns)),
                                 (unsigned)cluster_size(cut), true};
     return with_splits(context, out, cut.splits, [&](const epilogue &target) {
-        destination to = {.out = target, .how = delivery_for(target)};
-        if (to.how == HELD_FOR_TMA)
-            TRY(make_tensor_map(
-                &to.map, {target.out, sizeof(bf16), target.rows, target.columns, target.pitch},
-                SLICE_ROWS));
+        destination to;
+        TRY(make_destination(&to, target));
         return launch(context, kernel_for<A, B>(cut), sizes, a, b, to, schedule_of(work, cut));
     });
 }

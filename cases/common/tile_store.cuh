@@ -6,6 +6,7 @@
 
 #include "common/epilogue.cuh"
 #include "common/swizzle.cuh"
+#include "common/tensor_map.h"
 
 #include <ptx/mma.cuh>
 #include <ptx/tma.cuh>
@@ -113,6 +114,14 @@ struct destination {
     epilogue out;
     delivery how;
 };
+
+static inline cb_status make_destination(destination *to, const epilogue &out) {
+    *to = {.out = out, .how = delivery_for(out)};
+    if (to->how != HELD_FOR_TMA)
+        return CB_SUCCESS;
+    return make_tensor_map(&to->map, {out.out, sizeof(bf16), out.rows, out.columns, out.pitch},
+                           SLICE_ROWS);
+}
 
 // `staged` is the half of the outbox that the store before last used.
 template <int WIDTH>

@@ -1,6 +1,8 @@
 // GEMM: C = act(alpha A B + beta C + bias), from bf16 with fp32 sums and one rounding.
 #include "gemm/case.h"
 
+#include "common/product_inputs.h"
+
 #include <stdio.h>
 
 static const shape_key KEYS[] = {
@@ -17,16 +19,6 @@ static const shape_key KEYS[] = {
     [GEMM_BIAS] = {"bias", "0", .choices = "0|1"},
     [GEMM_ACT] = {"act", "none", .choices = "none|relu"},
     [GEMM_OUT] = {"out", "bf16", .choices = "bf16|f32"},
-    {NULL},
-};
-
-static const exact_input INPUTS[] = {
-    [WIDE_INTEGERS] = {"wide integers"},
-    [TINY_INTEGERS] = {"tiny integers"},
-    [PERMUTATION] = {"permutation"},
-    [CANCELLATION] = {"cancellation"},
-    [TIES] = {"ties"},
-    [LONE_NAN] = {"lone NaN"},
     {NULL},
 };
 
@@ -63,8 +55,11 @@ static const char *const EDGE_CHECKS[] = {
 };
 
 static const char *const QUICK_SUITE[] = {
-    "m=512 n=512 k=512",    "m=1024 n=1024 k=1024", "m=2048 n=2048 k=2048",
-    "m=4096 n=4096 k=4096", "m=8192 n=8192 k=8192", NULL,
+    "m=512 n=512 k=512",
+    "m=1024 n=1024 k=1024",
+    "m=2048 n=2048 k=2048",
+    "m=4096 n=4096 k=4096",
+    NULL,
 };
 
 static const target FULL_SUITE[] = {
@@ -137,6 +132,17 @@ static void bind(const shape *of, const operand *operands, void *args) {
     };
 }
 
+static cb_status fill(cb_context *context, const shape *of, const operand *operands, int input,
+                      uint64_t seed) {
+    const product_input recipe = {input, seed, of->value[GEMM_K]};
+    TRY(fill_product_operand(context, &operands[OPERAND_A], recipe, PART_A, of->value[GEMM_A]));
+    TRY(fill_product_operand(context, &operands[OPERAND_B], recipe, PART_B, of->value[GEMM_B]));
+    TRY(fill_product_operand(context, &operands[OPERAND_BIAS], recipe, PART_BIAS, false));
+    if (operands[OPERAND_C].role == ROLE_WRITTEN)
+        return CB_SUCCESS;
+    return fill_product_operand(context, &operands[OPERAND_C], recipe, PART_C, false);
+}
+
 static double flops_of(const shape *of) {
     return 2.0 * (double)of->value[GEMM_M] * (double)of->value[GEMM_N] * (double)of->value[GEMM_K];
 }
@@ -174,6 +180,15 @@ static int64_t cube_side(const shape *of) {
                                                             : 0; // odd sizes are another story
 }
 
+cb_status gemm_accepts_epilogue(const shape *of, int m_multiple, int n_multiple, int k_multiple) {
+    shape bare = *of;
+    bare.value[GEMM_BIAS] = bare.value[GEMM_ACT] = 0;
+    TRY(gemm_accepts_plain(&bare, m_multiple, n_multiple, k_multiple));
+    return of->value[GEMM_BIAS] && of->value[GEMM_ACT]
+               ? CB_SUCCESS
+               : refuse(CB_UNSUPPORTED, "needs bias=1 act=relu");
+}
+
 cb_status gemm_accepts_plain(const shape *of, int m_multiple, int n_multiple, int k_multiple) {
     enum { LARGEST = 32768 }; // every index then fits in 31 bits
     const int multiples[] = {[GEMM_M] = m_multiple, [GEMM_N] = n_multiple, [GEMM_K] = k_multiple};
@@ -197,8 +212,8 @@ static const study gemm = {
     .operands = operands_of,
     .bind = bind,
     .flops = flops_of,
-    .inputs = INPUTS,
-    .fill = gemm_fill,
+    .inputs = PRODUCT_INPUTS,
+    .fill = fill,
     .cpu_reference = gemm_cpu_reference,
     .gpu_reference = gemm_gpu_reference,
     .checks = CHECKS,

@@ -27,6 +27,11 @@ static cb_status multiples_of(const shape *of) {
     return gemm_accepts_plain(of, M, N, K);
 }
 
+template <int M, int N, int K>
+static cb_status with_epilogue(const shape *of) {
+    return gemm_accepts_epilogue(of, M, N, K);
+}
+
 // One block a tile of C, with x along its columns.
 static inline dim3 tile_grid(const cb_gemm_args *args, int tile_m, int tile_n) {
     return dim3(ceil_div(args->n, tile_n), ceil_div(args->m, tile_m));

@@ -11,4 +11,7 @@ typedef int tiling_lister(const cb_context *context, const void *args, tiling *t
 tiling_lister gemm_tilings;
 forced_call gemm_with_tiling, gemm_directly;
 
+tiling_lister conv_tilings;
+forced_call conv_with_tiling;
+
 END_C

@@ -5,26 +5,15 @@ enum { OLDEST_SIZE = 120 };
 _Static_assert(offsetof(cb_gemm_args, reserved) + sizeof(int32_t) == OLDEST_SIZE,
                "fields only append");
 
-static cb_status check_choices(const cb_gemm_args *gemm) {
-    const struct {
-        const char *name;
-        unsigned value, largest;
-    } choices[] = {
-        {"a_layout", gemm->a_layout, CB_A_KM},     {"b_layout", gemm->b_layout, CB_B_KN},
-        {"input_type", gemm->input_type, CB_BF16}, {"output_type", gemm->output_type, CB_F32},
-        {"activation", gemm->activation, CB_RELU}, {"reserved", gemm->reserved, 0},
-    };
-    for (size_t i = 0; i < COUNT_OF(choices); i++)
-        if (choices[i].value > choices[i].largest)
-            return refuse(CB_UNSUPPORTED, "%s is %u, which this release does not support",
-                          choices[i].name, choices[i].value);
-    return CB_SUCCESS;
-}
-
 cb_status check_gemm_arguments(const cb_context *context, const cb_gemm_args *args,
                                cb_gemm_args *checked) {
     TRY(adopt_arguments(context, args, OLDEST_SIZE, checked, sizeof *checked));
-    TRY(check_choices(checked));
+    const choice_argument choices[] = {
+        {"a_layout", checked->a_layout, CB_A_KM},     {"b_layout", checked->b_layout, CB_B_KN},
+        {"input_type", checked->input_type, CB_BF16}, {"output_type", checked->output_type, CB_F32},
+        {"activation", checked->activation, CB_RELU}, {"reserved", checked->reserved, 0},
+    };
+    TRY(check_choices(choices, COUNT_OF(choices)));
     const int64_t m = checked->m, n = checked->n, k = checked->k;
     const bool a_mk = checked->a_layout == CB_A_MK, b_nk = checked->b_layout == CB_B_NK;
     const int c_bytes = checked->output_type == CB_F32 ? 4 : 2;
@@ -34,10 +23,5 @@ cb_status check_gemm_arguments(const cb_context *context, const cb_gemm_args *ar
         {"B", checked->b, 2, b_nk ? n : k, b_nk ? k : n, checked->ldb},
         {"bias", checked->bias, c_bytes, checked->bias != NULL, n, n},
     };
-    TRY(check_matrix(&c));
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        TRY(check_matrix(&inputs[i]));
-        TRY(check_apart(&c, &inputs[i]));
-    }
-    return CB_SUCCESS;
+    return check_operands(&c, inputs, COUNT_OF(inputs));
 }

@@ -7,14 +7,19 @@
 //   cancellation   2^22, some ones, -2^22: catches partial sums that are stored narrow
 //   ties           sums of 257 and 259, with bias 1: catch a second rounding, or one not to even
 //   lone NaN       one in A and one in B, which must reach exactly their own row and column
+#include "common/product_inputs.h"
+
 #include "common/fill.cuh"
-#include "gemm/case.h"
 
 #include <cuda_bf16.h>
 #include <math.h>
 
-struct gemm_recipe {
-    int input, operand;
+const exact_input PRODUCT_INPUTS[] = {{"wide integers"}, {"tiny integers"}, {"permutation"},
+                                      {"cancellation"},  {"ties"},          {"lone NaN"},
+                                      {nullptr}};
+
+struct product_recipe {
+    int input, part;
     uint64_t seed;
     bool transposed, is_f32;
     int64_t outer, k; // the operand's m or n, and its depth
@@ -28,8 +33,8 @@ DEVICE_FUNCTION float finite_bf16(uint64_t bits) {
     return __uint_as_float((word & EXPONENT) == EXPONENT ? word ^ LOWEST_EXPONENT_BIT : word);
 }
 
-DEVICE_FUNCTION float factor_value(const gemm_recipe &recipe, int64_t outer, int64_t k) {
-    const bool is_a = recipe.operand == OPERAND_A, first = k == 0, last = k == recipe.k - 1;
+DEVICE_FUNCTION float factor_value(const product_recipe &recipe, int64_t outer, int64_t k) {
+    const bool is_a = recipe.part == PART_A, first = k == 0, last = k == recipe.k - 1;
     const uint64_t bits = random_bits(recipe.seed, outer, k);
     const bool counts = recipe.spacing == 1 || k % recipe.spacing == 0;
     const float tiny = counts ? random_integer(bits, 1) : 0;
@@ -54,41 +59,35 @@ DEVICE_FUNCTION float factor_value(const gemm_recipe &recipe, int64_t outer, int
 }
 
 // For the bias, and for C when beta is not 0.
-DEVICE_FUNCTION float addend_value(const gemm_recipe &recipe, int64_t row, int64_t column) {
+DEVICE_FUNCTION float addend_value(const product_recipe &recipe, int64_t row, int64_t column) {
     const uint64_t bits = random_bits(recipe.seed, row, column);
     return recipe.input == TIMING_INPUT ? random_normal(bits)
            : recipe.input == TIES       ? 1
                                         : random_integer(bits, 100);
 }
 
-DEVICE_FUNCTION uint64_t element_bits(const gemm_recipe &recipe, int64_t row, int64_t column) {
-    const float value = recipe.operand >= OPERAND_BIAS ? addend_value(recipe, row, column)
-                        : recipe.transposed            ? factor_value(recipe, column, row)
-                                                       : factor_value(recipe, row, column);
+DEVICE_FUNCTION uint64_t element_bits(const product_recipe &recipe, int64_t row, int64_t column) {
+    const float value = recipe.part >= PART_BIAS ? addend_value(recipe, row, column)
+                        : recipe.transposed      ? factor_value(recipe, column, row)
+                                                 : factor_value(recipe, row, column);
     return recipe.is_f32 ? __float_as_uint(value)
                          : __bfloat16_as_ushort(__float2bfloat16_rn(value));
 }
 
-cb_status gemm_fill(cb_context *context, const shape *of, const operand *operands, int input,
-                    uint64_t seed) {
+cb_status fill_product_operand(cb_context *context, const operand *target, product_input input,
+                               product_part part, bool transposed) {
     constexpr int64_t EXACT_SUM = (1 << 24) - 1, MOST_TERMS = 1 << 22, LARGEST_BF16_INTEGER = 255;
-    const int64_t k = greater(of->value[GEMM_K], 1), spacing = ceil_div(k, MOST_TERMS);
-    const int64_t largest_product = EXACT_SUM / ceil_div(k, spacing);
-    const int wide_bound =
-        (int)lesser(LARGEST_BF16_INTEGER, (int64_t)sqrt((double)largest_product));
-    for (int i = 0; i < GEMM_OPERANDS; i++) {
-        const bool is_a = i == OPERAND_A;
-        const gemm_recipe recipe = {.input = input,
-                                    .operand = i,
-                                    .seed = seed * GEMM_OPERANDS + i,
-                                    .transposed = of->value[is_a ? GEMM_A : GEMM_B] != 0,
-                                    .is_f32 = operands[i].element_bytes == 4,
-                                    .outer = of->value[is_a ? GEMM_M : GEMM_N],
-                                    .k = k,
-                                    .spacing = spacing,
-                                    .wide_bound = wide_bound};
-        if (operands[i].role != ROLE_WRITTEN)
-            TRY(fill(context, operands[i], recipe));
-    }
-    return CB_SUCCESS;
+    const int64_t terms = greater(input.terms, 1), spacing = ceil_div(terms, MOST_TERMS);
+    const int64_t largest_product = EXACT_SUM / ceil_div(terms, spacing);
+    const product_recipe recipe = {
+        .input = input.kind,
+        .part = part,
+        .seed = input.seed * PRODUCT_PARTS + part,
+        .transposed = transposed,
+        .is_f32 = target->element_bytes == 4,
+        .outer = transposed ? target->columns : target->rows,
+        .k = transposed ? target->rows : target->columns,
+        .spacing = spacing,
+        .wide_bound = (int)lesser(LARGEST_BF16_INTEGER, (int64_t)sqrt((double)largest_product))};
+    return fill(context, *target, recipe);
 }
