@@ -24,6 +24,11 @@ typedef struct failure_witness {
     int platforms;
 } failure_witness;
 
+typedef struct swept_key {
+    const char *name;
+    int first, last;
+} swept_key;
+
 // The file's path gives the case, the number and the name. Give the fields in this order.
 typedef struct attempt {
     const char *source;
@@ -34,6 +39,9 @@ typedef struct attempt {
     cb_status (*accepts)(const shape *); // null: every shape
     const char *promise;                 // of an exact_input
     const char *exercise;                // a shape that the case's own checks lack
+    const char *showcase; // where its idea pays, if not at the ladder's shape; the quick suite
+                          // times it there
+    swept_key swept;      // a key that the quick suite varies for it, at the ladder's shape
     outcome expect;
     failure_witness witness;
     const char *sanitizer;     // the tool of compute-sanitizer that sees the failure, if one does
@@ -42,7 +50,8 @@ typedef struct attempt {
     bool gpu_only;             // it has PTX of its own, so the CPU build leaves it out
 } attempt;
 
-// The vendor's library. The harness times every candidate and keeps the fastest.
+// The vendor's library. The harness times every candidate and keeps the fastest. A case's
+// baseline.cu is what its ratios refer to; a baseline_NAME.cu is timed only when it is asked for.
 typedef struct baseline {
     const char *source;
     const char *library;
@@ -73,7 +82,9 @@ const record_link *registered_records(void);
 
 END_C
 
-#ifdef __cplusplus
+#ifdef WITHOUT_RECORDS // in the library
+#define ATTEMPT(...)
+#elif defined __cplusplus
 template <typename Args>
 static cb_status call_typed(cb_status (*function)(cb_context *, const Args *), cb_context *context,
                             const void *args) {

@@ -15,7 +15,8 @@ typedef struct shape_key {
     bool is_real;
 } shape_key;
 
-// The value of a pitch whose preset is "tight", until the user gives another.
+// The value of a number whose preset is a word, such as a pitch that is "tight", until the user
+// gives another. The case knows what it stands for.
 enum { TIGHT = -1 };
 
 // Every case also takes `offset`, which the harness applies to its buffers.

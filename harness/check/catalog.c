@@ -71,6 +71,14 @@ const entry *find_numbered(const study *of, int number) {
     return NULL;
 }
 
+const entry *exact_ancestor(const entry *of) {
+    do
+        of = of && of->attempt->parent < of->number ? find_numbered(of->study, of->attempt->parent)
+                                                    : NULL;
+    while (of && of->attempt->expect != EXACT);
+    return of;
+}
+
 // The number, the name after it, or both name an attempt outright. Only if none is named that way
 // does a part of a name count, so a new attempt cannot make a full name ambiguous.
 static bool matches(const entry *candidate, const char *word, bool outright) {

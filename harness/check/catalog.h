@@ -30,4 +30,7 @@ const study *find_study(const char *name);
 const entry *find_entry(const study *of, const char *stem);
 const entry *find_numbered(const study *of, int number);
 
+// Its parent, or the nearest before that which does not fail; null if there is none.
+const entry *exact_ancestor(const entry *of);
+
 const char *outcome_name(outcome named);

@@ -2,6 +2,7 @@
 
 #include "harness/base/text.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -51,7 +52,7 @@ static bool set_value(shape *parsed, int index, const char *text, failure *why) 
         parsed->real[index] = (float)real + 0.0F; // -0 is the same shape as 0
         return true;
     }
-    if (key->preset && same_text(key->preset, "tight") && same_text(text, "tight")) {
+    if (key->preset && isalpha(*key->preset) && same_text(text, key->preset)) {
         *value = TIGHT;
         return true;
     }
@@ -131,7 +132,7 @@ static void format_value(const shape *of, int index, char value[32]) {
                 break;
         }
     } else if (of->value[index] == TIGHT) {
-        format_text(value, 32, "tight");
+        format_text(value, 32, "%s", key->preset);
     } else {
         format_text(value, 32, "%lld", (long long)of->value[index]);
     }

@@ -26,16 +26,17 @@ bool add_trial(plan *to, const entry *tried, const char *shape_text, failure *wh
     return true;
 }
 
+bool accepts_keys(const entry *tried, const char *keys) {
+    shape parsed;
+    failure ignored;
+    return !tried->attempt->accepts || !parse_shape(tried->study, keys, &parsed, &ignored) ||
+           tried->attempt->accepts(&parsed) == CB_SUCCESS;
+}
+
 static bool add_accepted(plan *to, const entry *tried, const char *const *shapes, failure *why) {
-    for (; *shapes; shapes++) {
-        shape parsed;
-        if (!parse_shape(tried->study, *shapes, &parsed, why))
+    for (; *shapes; shapes++)
+        if (accepts_keys(tried, *shapes) && !add_trial(to, tried, *shapes, why))
             return false;
-        const bool accepted =
-            !tried->attempt->accepts || tried->attempt->accepts(&parsed) == CB_SUCCESS;
-        if (accepted && !add_trial(to, tried, *shapes, why))
-            return false;
-    }
     return true;
 }
 
@@ -55,6 +56,12 @@ bool add_checks(plan *to, const entry *tried, failure *why) {
     return to->count > before || add_trial(to, tried, tried->study->quick_suite[0], why);
 }
 
+const char *usual_shape(const entry *of) {
+    if (of->attempt->witness.shape)
+        return of->attempt->witness.shape;
+    return of->attempt->showcase ? of->attempt->showcase : of->study->ladder_shape;
+}
+
 bool single_trial(const char *selector, const char *keys, trial *made, failure *why) {
     if (!selector)
         return fail(why, EXIT_BAD_INPUT,
@@ -64,12 +71,8 @@ bool single_trial(const char *selector, const char *keys, trial *made, failure *
     if (made->entry->baseline)
         return fail(why, EXIT_BAD_INPUT,
                     "a baseline runs only in `casebook bench`; name an attempt");
-    const char *witness = made->entry->attempt->witness.shape;
-    return parse_shape(made->entry->study,
-                       *keys     ? keys
-                       : witness ? witness
-                                 : made->entry->study->ladder_shape,
-                       &made->shape, why);
+    return parse_shape(made->entry->study, *keys ? keys : usual_shape(made->entry), &made->shape,
+                       why);
 }
 
 static bool is_witnessed_here(const attempt *record) {

@@ -37,3 +37,9 @@ verdict run_trial(const trial *tried, fixture *reused, cb_context *context, uint
 
 // At its witness a failure must fail. Elsewhere it may also be lucky.
 bool is_as_recorded(const trial *tried, outcome observed);
+
+// Its witness if it fails, its showcase if it has one, and otherwise the ladder's shape.
+const char *usual_shape(const entry *of);
+
+// True also of keys that do not parse, which add_trial() then refuses.
+bool accepts_keys(const entry *tried, const char *keys);

@@ -56,7 +56,7 @@ static bool profile_trial(const options *given, const trial *tried, const machin
                           const path *folder, failure *why) {
     char keys[SHAPE_TEXT];
     format_shape(&tried->shape, keys);
-    const bool usual = !*given->keys || same_text(keys, tried->entry->study->ladder_shape);
+    const bool usual = !*given->keys || same_text(keys, usual_shape(tried->entry));
     const path stem =
         path_of("%s/%s-%02d%s%s", folder->text, tried->entry->study->name, tried->entry->number,
                 usual ? "" : "-", usual ? "" : slug_of(keys).text);

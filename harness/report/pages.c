@@ -31,7 +31,7 @@ static bool write_quote(FILE *to, const run *from, const char *name, const char 
 }
 
 //     headline RUN    ladder RUN CASE    final RUN CASE    others RUN CASE    rung RUN CASE/NN
-//     shapes RUN CASE/NN    quote RUN FILE [TOPICS]
+//     shapes RUN CASE/NN    sweep RUN CASE    quote RUN FILE [TOPICS]
 static bool write_block(FILE *to, const char *kind, const run *from, char *subject,
                         const char *topics) {
     if (same_text(kind, "quote"))
@@ -50,6 +50,8 @@ static bool write_block(FILE *to, const char *kind, const run *from, char *subje
         write_shapes_table(to, &of, FINAL_NUMBER, true);
     else if (same_text(kind, "shapes") && subject)
         write_shapes_table(to, &of, (int)strtol(subject, NULL, 10), true);
+    else if (same_text(kind, "sweep"))
+        write_sweep_summary(to, &of);
     else if (same_text(kind, "others"))
         write_other_table(to, &of);
     else if (same_text(kind, "rung") && subject)

@@ -3,12 +3,15 @@
 #include "harness/base/text.h"
 #include "harness/check/shape.h"
 #include "harness/report/figures.h"
+#include "harness/timing/suite.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 EMBED_SCRIPT(LADDER_SCRIPT, "ladder.gp");
 EMBED_SCRIPT(SIZES_SCRIPT, "sizes.gp");
+EMBED_SCRIPT(SETTING_SCRIPT, "setting.gp");
+EMBED_SCRIPT(SWEEP_SCRIPT, "sweep.gp");
 
 static void set_common(FILE *to, const view *of, const char *subject) {
     char title[640];
@@ -68,7 +71,7 @@ static size_t write_points(FILE *to, const view *of, const row **panels, bool *h
     for (const row *each = of->begin; each < of->end; each++) {
         const int64_t size = size_of(of, each);
         const bool continues = count > 0 && same_text(panels[count - 1]->attempt, each->attempt);
-        if (size == 0 || same_text(each->attempt, "baseline") ||
+        if (size == 0 || starts_with(each->attempt, "baseline") ||
             (!continues && count == MOST_ATTEMPTS))
             continue;
         if (!continues)
@@ -106,4 +109,55 @@ drawing plot_sizes(const view *of, const char *file, failure *why) {
         fprintf(to, "parent[%zu] = %zu\n", i + 1, parent);
     }
     return draw(&variables, SIZES_SCRIPT, file, why);
+}
+
+static const entry *sweeping_attempt(const view *of) {
+    for (size_t i = 0; of->study && i < of->rungs; i++) {
+        const entry *each = find_entry(of->study, of->ladder[i]->attempt);
+        if (each && each->attempt->swept.name)
+            return each;
+    }
+    return NULL;
+}
+
+drawing plot_setting(const view *of, const char *file, failure *why) {
+    const entry *tried = of->top ? sweeping_attempt(of) : NULL;
+    if (!tried)
+        return NOTHING_TO_DRAW;
+    draft variables;
+    FILE *to = begin_draft(&variables);
+    int points = 0;
+    fputs("$points << END\n", to);
+    for (int value = tried->attempt->swept.first; value <= tried->attempt->swept.last; value++) {
+        char keys[SHAPE_TEXT];
+        swept_shape(tried, value, keys);
+        const row *at = row_at(of, tried->stem, keys);
+        if (at && is_timed(at))
+            points +=
+                fprintf(to, "%d %e %e %e\n", value, plotted_speed(at, at->median_us),
+                        plotted_speed(at, at->baseline_us), plotted_speed(at, at->limit_us)) > 0;
+    }
+    fputs("END\n", to);
+    if (points < 2) {
+        free(end_draft(&variables));
+        return NOTHING_TO_DRAW;
+    }
+    set_common(to, of, tried->stem);
+    set_text(to, "key", 0, tried->attempt->swept.name);
+    return draw(&variables, SETTING_SCRIPT, file, why);
+}
+
+drawing plot_sweep(const view *of, const char *file, failure *why) {
+    const row *rows[MOST_SWEPT];
+    const size_t count = of->top ? sweep_rows(of, rows) : 0;
+    if (count == 0)
+        return NOTHING_TO_DRAW;
+    draft variables;
+    FILE *to = begin_draft(&variables);
+    set_common(to, of, "the sweep");
+    fputs("$points << END\n", to);
+    for (size_t i = 0; i < count; i++)
+        fprintf(to, "%e %e\n", rows[i]->ratio * rows[i]->median_us, rows[i]->ratio);
+    fputs("END\n", to);
+    return draw(&variables, SWEEP_SCRIPT, file, why);
 }

@@ -9,3 +9,9 @@ drawing plot_ladder(const view *of, const char *file, failure *why);
 
 // Speed against size: a panel an attempt, with its parent, the baseline and the limit.
 drawing plot_sizes(const view *of, const char *file, failure *why);
+
+// Speed against the key that one of the attempts sweeps.
+drawing plot_setting(const view *of, const char *file, failure *why);
+
+// The final's ratio at each of the sweep's random shapes.
+drawing plot_sweep(const view *of, const char *file, failure *why);

@@ -41,6 +41,8 @@ static bool write_plots(FILE *to, const view *of, const char *out, const char *w
     } plots[] = {
         {"ladder", "Each attempt's speed, with the baseline and the limit", plot_ladder},
         {"sizes", "Speed against size, a panel an attempt", plot_sizes},
+        {"setting", "Speed against the key that an attempt sweeps", plot_setting},
+        {"sweep", "The final against the baseline on random shapes", plot_sweep},
     };
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         const path link =
@@ -79,6 +81,8 @@ static bool write_run(FILE *to, const run *of, const char *out, const char *with
         write_ladder_table(to, &each);
         end_block(to, &mark);
         write_shapes_table(to, &each, FINAL_NUMBER, false);
+        end_block(to, &mark);
+        write_sweep_summary(to, &each);
         end_block(to, &mark);
         write_other_table(to, &each);
         end_block(to, &mark);

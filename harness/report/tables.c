@@ -90,12 +90,14 @@ static const row *rung_numbered(const view *of, int number) {
 }
 
 bool write_rung(FILE *to, const view *of, int number) {
-    const row *rung = rung_numbered(of, number);
+    const entry *named = of->study ? find_numbered(of->study, number) : NULL;
+    const attempt *record = named ? named->attempt : NULL;
+    const row *rung = record && record->showcase ? row_at(of, named->stem, record->showcase)
+                                                 : rung_numbered(of, number);
     if (!rung)
         return false;
-    const attempt *record = record_of(of, rung);
-    const entry *ancestor = timed_ancestor(of, rung);
-    const row *parent = ancestor ? rung_numbered(of, ancestor->number) : NULL;
+    const entry *ancestor = exact_ancestor(named);
+    const row *parent = ancestor ? row_at(of, ancestor->stem, rung->shape) : NULL;
     char sentence[800];
     if (is_timed(rung))
         FORMAT(sentence, "%s µs, %s %s, %s of %s", figure_of(rung->median_us).text,
@@ -112,8 +114,7 @@ bool write_rung(FILE *to, const view *of, int number) {
     write_plain(to, sentence);
     if (record) // our own names, not the file's
         fprintf(to, ". `casebook %s %s/%02d %s`", record->expect == EXACT ? "bench" : "check",
-                of->study->name, number,
-                record->expect == EXACT ? of->study->ladder_shape : record->witness.shape);
+                of->study->name, number, usual_shape(named));
     fputc('\n', to);
     return true;
 }
@@ -137,6 +138,28 @@ static void write_mean(FILE *to, const view *of) {
                 "\nGeometric mean of the ratio over the %zu shapes of the group *mean*: **%s** "
                 "(target 1.00).\n",
                 found, ratio_of(exp(logarithms / (double)found)).text);
+}
+
+void write_sweep_summary(FILE *to, const view *of) {
+    const row *rows[MOST_SWEPT];
+    const size_t count = sweep_rows(of, rows);
+    if (count == 0)
+        return;
+    const row *worst = rows[0];
+    double logarithms = 0;
+    size_t wins = 0;
+    for (size_t i = 0; i < count; i++) {
+        worst = rows[i]->ratio < worst->ratio ? rows[i] : worst;
+        logarithms += log(rows[i]->ratio);
+        wins += rows[i]->ratio >= 1;
+    }
+    fprintf(to,
+            "Over the sweep's %zu shapes the geometric mean ratio is **%s**, and the final wins "
+            "%zu. The least is **%s**, at ",
+            count, ratio_of(exp(logarithms / (double)count)).text, wins,
+            ratio_of(worst->ratio).text);
+    write_plain(to, worst->shape);
+    fputs(".\n", to);
 }
 
 void write_shapes_table(FILE *to, const view *of, int number, bool targets_only) {
@@ -166,7 +189,7 @@ void write_shapes_table(FILE *to, const view *of, int number, bool targets_only)
 void write_other_table(FILE *to, const view *of) {
     bool begun = false;
     for (const row *each = of->begin; each < of->end; each++) {
-        if (!is_timed(each) || (is_standard(each) && !same_text(each->attempt, "baseline")))
+        if (!is_timed(each) || (is_standard(each) && !starts_with(each->attempt, "baseline")))
             continue;
         if (!begun) {
             WRITE_CELLS(to, "Attempt", "Shape", "Timing", "Time (µs)", "Against",

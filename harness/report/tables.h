@@ -19,3 +19,6 @@ void write_shapes_table(FILE *to, const view *of, int number, bool targets_only)
 
 // What the others leave out: the baseline against itself, duels and sustained runs.
 void write_other_table(FILE *to, const view *of);
+
+// One paragraph, if the whole sweep was run.
+void write_sweep_summary(FILE *to, const view *of);

@@ -1,12 +1,14 @@
 #include "harness/report/view.h"
 
 #include "harness/base/text.h"
+#include "harness/check/shape.h"
+#include "harness/timing/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool is_plotted(const row *of) {
-    return is_standard(of) && !same_text(of->attempt, "baseline");
+    return is_standard(of) && !starts_with(of->attempt, "baseline");
 }
 
 static int by_shape(const void *a, const void *b) {
@@ -43,12 +45,31 @@ const attempt *record_of(const view *in, const row *of) {
 }
 
 const entry *timed_ancestor(const view *in, const row *of) {
-    const entry *at = in->study ? find_entry(in->study, of->attempt) : NULL;
-    do
-        at = at && at->attempt->parent < at->number ? find_numbered(in->study, at->attempt->parent)
-                                                    : NULL;
-    while (at && at->attempt->expect != EXACT);
-    return at;
+    return exact_ancestor(in->study ? find_entry(in->study, of->attempt) : NULL);
+}
+
+const row *row_at(const view *in, const char *attempt_stem, const char *keys) {
+    for (const row *each = in->begin; each < in->end; each++)
+        if (is_standard(each) && same_text(each->attempt, attempt_stem) &&
+            same_text(each->shape, keys))
+            return each;
+    return NULL;
+}
+
+size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]) {
+    size_t count = 0;
+    char keys[SHAPE_TEXT];
+    for (; of->study && count < MOST_SWEPT && suite_shape(of->study, "sweep", count, keys);
+         count++) {
+        shape parsed;
+        failure ignored;
+        if (parse_shape(of->study, keys, &parsed, &ignored))
+            format_shape(&parsed, keys);
+        rows[count] = row_at(of, "99_final", keys);
+        if (!rows[count] || !(rows[count]->ratio > 0))
+            return 0;
+    }
+    return count;
 }
 
 phrase outcome_of(const view *in, const row *of) {

@@ -28,3 +28,10 @@ const entry *timed_ancestor(const view *in, const row *of);
 
 // What to say of a row that has no time.
 phrase outcome_of(const view *in, const row *of);
+
+// The standard row of an attempt at a shape, or null.
+const row *row_at(const view *in, const char *attempt_stem, const char *keys);
+
+// The final's rows for the sweep. Returns 0 unless every one has a ratio.
+enum { MOST_SWEPT = 64 };
+size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { BURST_ROUNDS = 16, SUSTAINED_ROUNDS = 8 };
+enum { BURST_ROUNDS = 12, SUSTAINED_ROUNDS = 8 };
 
 row row_for(const bench_settings *settings, const trial *tried, const verdict *ending) {
     const cost work = cost_of(&tried->shape);
@@ -63,7 +63,7 @@ static cb_status prepare_rivals(bench *on, const shape *of) {
         TRY(stopwatch_open(on->track.context, &on->track.watch));
     TRY(rotation_open(&on->track.buffers, on->track.context, of, on->settings.seed));
     TRY(choose_limit(&on->track, of, &on->limit));
-    TRY(choose_vendor(&on->track, of->study, &on->vendor));
+    TRY(choose_vendor(&on->track, find_entry(of->study, "baseline"), &on->vendor));
     if (on->vendor.library)
         on->vendor_check = check_inputs(&on->fixture, on->vendor.runner.who, NULL, QUICK_INPUTS);
     FORMAT(on->rivals_shape, "%s", wanted);
@@ -79,11 +79,22 @@ static verdict qualify(bench *on, const trial *tried, runner *qualified) {
     if (result.outcome != EXACT)
         return result;
     cb_status status = prepare_rivals(on, &tried->shape);
-    if (status == CB_SUCCESS && tried->entry->baseline && !on->vendor.library)
-        return verdict_of(SKIPPED, "%s", on->vendor.name);
+    const vendor_choice *vendor = &on->vendor;
+    if (status == CB_SUCCESS && tried->entry->baseline &&
+        !same_text(tried->entry->stem, "baseline")) {
+        vendor = &on->other_vendor;
+        release_vendor(&on->other_vendor);
+        status = choose_vendor(&on->track, tried->entry, &on->other_vendor);
+        if (status == CB_SUCCESS && vendor->library)
+            result = check_inputs(&on->fixture, vendor->runner.who, NULL, QUICK_INPUTS);
+        if (result.outcome != EXACT)
+            return result;
+    }
+    if (status == CB_SUCCESS && tried->entry->baseline && !vendor->library)
+        return verdict_of(SKIPPED, "%s", vendor->name);
     if (status == CB_SUCCESS)
         status = calibrate(&on->track,
-                           tried->entry->baseline ? on->vendor.runner.who
+                           tried->entry->baseline ? vendor->runner.who
                                                   : contender_of(tried->entry->attempt),
                            qualified);
     if (status != CB_SUCCESS)
@@ -142,7 +153,9 @@ static verdict time_trial(bench *on, const trial *tried, row *measured) {
         result = qualify(on, tried, &ours);
     if (result.outcome != EXACT)
         return result;
-    if (on->settings.against) {
+    if (on->settings.against == tried->entry) {
+        rival = ours;
+    } else if (on->settings.against) {
         const verdict other = qualify(on, &(trial){on->settings.against, tried->shape}, &rival);
         if (other.outcome != EXACT)
             return verdict_of(SKIPPED, "%s cannot be timed here: %s", on->settings.against->name,

@@ -24,7 +24,7 @@ typedef struct bench {
     track track;
     fixture fixture;
     char rivals_shape[NAME_TEXT + SHAPE_TEXT]; // for which the rest is ready
-    vendor_choice vendor;
+    vendor_choice vendor, other_vendor;        // the latter for a baseline_NAME
     verdict vendor_check;
     limit_choice limit;
     pace *paces;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { FINALISTS = 4, FINAL_ROUNDS = 8 };
+enum { FINALISTS = 4, FINAL_ROUNDS = 6 };
 
 static cb_status run_candidate(cb_context *context, const void *self, const void *args) {
     const vendor_choice *choice = self;
@@ -49,8 +49,7 @@ static cb_status try_candidates(track *on, vendor_choice *chosen, int candidates
     return status;
 }
 
-cb_status choose_vendor(track *on, const study *of, vendor_choice *chosen) {
-    const entry *registered = find_entry(of, "baseline");
+cb_status choose_vendor(track *on, const entry *registered, vendor_choice *chosen) {
     *chosen = (vendor_choice){.library = registered ? registered->baseline : NULL, .name = "none"};
     if (!chosen->library)
         return CB_SUCCESS;

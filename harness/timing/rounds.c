@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 enum {
-    BURST_US = 3000,
+    BURST_US = 2000,
     TIMER_STEPS_PER_BURST = 1000,
     SUSTAINED_BATCH_US = 250000,
     REST_PER_BUSY = 2,      // keeps the mean power far enough under the cap
@@ -31,14 +31,15 @@ static cb_status time_batch(track *on, runner *timed, lap *result) {
 }
 
 static cb_status resize_batch(track *on, runner *sized) {
-    const double burst_us = fmin(
-        fmax(BURST_US, TIMER_STEPS_PER_BURST * stopwatch_step_us(on->watch)), LONGEST_BURST_US);
+    const double burst_us =
+        fmin(fmax(BURST_US, TIMER_STEPS_PER_BURST * stopwatch_step_us(on->watch)),
+             LONGEST_BURST_US / 2.0);
     lap timed;
     TRY(time_batch(on, sized, &timed));
     sized->estimate_us = timed.microseconds;
     sized->calls = on->sustained
                        ? (int)fmin(ceil(SUSTAINED_BATCH_US / timed.microseconds), MOST_CALLS)
-                       : (int)fmin(fmax(1, burst_us / timed.microseconds), MOST_GATED_CALLS);
+                       : (int)fmin(ceil(burst_us / timed.microseconds), MOST_GATED_CALLS);
     return CB_SUCCESS;
 }
 

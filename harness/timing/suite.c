@@ -4,8 +4,7 @@
 
 enum { SWEEP_SHAPES = 50, SWEEP_SEED = 1 };
 
-// Returns false after the last shape.
-static bool suite_shape(const study *of, const char *suite, size_t index, char keys[SHAPE_TEXT]) {
+bool suite_shape(const study *of, const char *suite, size_t index, char keys[SHAPE_TEXT]) {
     if (same_text(suite, "sweep")) {
         uint64_t state = scramble(SWEEP_SEED) + index;
         of->random_shape(&state, false, keys);
@@ -17,15 +16,46 @@ static bool suite_shape(const study *of, const char *suite, size_t index, char k
     return listed != NULL;
 }
 
-static bool add_for_each(selection picked, const study *of, const char *keys, bool failures_too,
+void swept_shape(const entry *of, int value, char keys[SHAPE_TEXT]) {
+    format_text(keys, SHAPE_TEXT, "%s %s=%d", of->study->ladder_shape, of->attempt->swept.name,
+                value);
+}
+
+// With no suite, the keys are the user's, and every attempt gets them.
+static bool add_for_each(selection picked, const study *of, const char *keys, const char *suite,
                          plan *planned, failure *why) {
     for (size_t i = 0; i < picked.count; i++) {
         const entry *each = picked.entries[i];
-        if (each->study == of && (failures_too || each->attempt->expect == EXACT) &&
-            !add_trial(planned, each, keys, why))
+        const bool runs_elsewhere =
+            suite && (each->attempt->expect != EXACT ||
+                      (each->attempt->showcase && same_text(suite, "quick")));
+        if (each->study == of && !runs_elsewhere && !add_trial(planned, each, keys, why))
             return false;
     }
     return true;
+}
+
+// A showcase is timed for the attempt and for the one that it improves on.
+static bool add_own_shapes(selection picked, const study *of, plan *planned, failure *why) {
+    bool added = true;
+    for (size_t i = 0; added && i < picked.count; i++) {
+        const entry *each = picked.entries[i];
+        const attempt *record = each->attempt;
+        const entry *before = exact_ancestor(each);
+        if (each->study != of)
+            continue;
+        if (record->showcase)
+            added = (!before || !accepts_keys(before, record->showcase) ||
+                     add_trial(planned, before, record->showcase, why)) &&
+                    add_trial(planned, each, record->showcase, why);
+        for (int value = record->swept.first;
+             added && record->swept.name && value <= record->swept.last; value++) {
+            char keys[SHAPE_TEXT];
+            swept_shape(each, value, keys);
+            added = add_trial(planned, each, keys, why);
+        }
+    }
+    return added;
 }
 
 bool plan_benchmark(selection picked, const char *keys, const char *suite, plan *planned,
@@ -34,7 +64,7 @@ bool plan_benchmark(selection picked, const char *keys, const char *suite, plan 
         return fail(why, EXIT_BAD_INPUT,
                     "keys and --suite both choose the shapes; give one of them");
     if (*keys)
-        return add_for_each(picked, picked.entries[0]->study, keys, true, planned, why);
+        return add_for_each(picked, picked.entries[0]->study, keys, NULL, planned, why);
     suite = suite ? suite : "quick";
     if (!same_text(suite, "quick") && !same_text(suite, "full") && !same_text(suite, "sweep"))
         return fail(why, EXIT_BAD_INPUT, "there is no suite '%s'; give quick, full or sweep",
@@ -48,8 +78,11 @@ bool plan_benchmark(selection picked, const char *keys, const char *suite, plan 
             return false;
         char listed[SHAPE_TEXT];
         for (size_t index = 0; ends_case && suite_shape(each->study, suite, index, listed); index++)
-            if (!add_for_each(picked, each->study, listed, false, planned, why))
+            if (!add_for_each(picked, each->study, listed, suite, planned, why))
                 return false;
+        if (ends_case && same_text(suite, "quick") &&
+            !add_own_shapes(picked, each->study, planned, why))
+            return false;
     }
     return true;
 }

@@ -3,6 +3,12 @@
 
 #include "harness/check/trial.h"
 
+// Returns false after the last shape.
+bool suite_shape(const study *of, const char *suite, size_t index, char keys[SHAPE_TEXT]);
+
+// The ladder's shape, with the attempt's swept key set to `value`.
+void swept_shape(const entry *of, int value, char keys[SHAPE_TEXT]);
+
 // Every selected attempt at the keys if there are any, and else at each shape of the suite, which
 // may be null for "quick". Trials of one shape are neighbours, because they share buffers and
 // rivals.
