@@ -75,6 +75,23 @@ Test(wrappers, tma_loads_zeros_beyond_the_edge) {
     assert_output(HOPPER, run_tma_edges, SPECIMEN_ROWS, SPECIMEN_COLUMNS, shifted_box);
 }
 
+// There are 4 by 4 windows an image: down with stride 1 and padding 1, across with 2 and 2.
+static int pixel_or_tap(int row, int column) {
+    const int window = 4 * 16 + 5 + row, filter = 10 + row - 64;
+    const int y = window / 4 % 4 - 1 + 2, x = window % 4 * 2 - 2;
+    if (column + 8 >= SPECIMEN_COLUMNS)
+        return 0;
+    if (row >= 64)
+        return filter < 64 ? specimen_value(filter * 4 + 3, column + 8) : 0;
+    return window < 8 * 16 && y < 4 && x >= 0
+               ? specimen_value(window / 16 * 32 + y * 8 + x, column + 8)
+               : 0;
+}
+
+Test(wrappers, im2col_walks_the_windows_and_pads_with_zeros) {
+    assert_output(HOPPER, run_im2col, 128, SPECIMEN_COLUMNS, pixel_or_tap);
+}
+
 Test(wrappers, multicast_and_remote_arrivals_cross_the_cluster) {
     assert_output(HOPPER, run_multicast, SPECIMEN_ROWS, SPECIMEN_COLUMNS, specimen_value);
 }

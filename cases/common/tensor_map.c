@@ -3,36 +3,87 @@
 #include <cudaTypedefs.h>
 #include <pthread.h>
 
+enum { BOX_ROW_BYTES = 128, HALF = 2 };
+
 static PFN_cuTensorMapEncodeTiled_v12000 encode_tiled;
+static PFN_cuTensorMapEncodeIm2col_v12000 encode_im2col;
+int tuned_promotion = CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
 
 // Through the runtime, so that the program links and starts on a machine with no driver.
-static void find_encoder(void) {
+static void find_encoders(void) {
     enum { FIRST_VERSION_WITH_TMA = 12000 };
     cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", (void **)&encode_tiled,
                                      FIRST_VERSION_WITH_TMA, cudaEnableDefault, NULL);
+    cudaGetDriverEntryPointByVersion("cuTensorMapEncodeIm2col", (void **)&encode_im2col,
+                                     FIRST_VERSION_WITH_TMA, cudaEnableDefault, NULL);
 }
 
-cb_status make_tensor_map(CUtensorMap *map, tma_matrix matrix, int box_rows) {
+static cb_status require_encoders(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_encoder);
-    if (!encode_tiled)
-        return refuse(CB_CUDA_ERROR, "this driver has no cuTensorMapEncodeTiled");
+    pthread_once(&once, find_encoders);
+    return encode_tiled && encode_im2col
+               ? CB_SUCCESS
+               : refuse(CB_CUDA_ERROR, "this driver cannot encode tensor maps");
+}
 
+static cb_status status_of_encoding(CUresult result) {
+    return result == CUDA_SUCCESS
+               ? CB_SUCCESS
+               : refuse(CB_CUDA_ERROR, "the driver refused a tensor map (error %d)", (int)result);
+}
+
+// The contiguous axis comes first.
+static cb_status make_tiled_map(CUtensorMap *map, const void *base, int element_bytes, int axes,
+                                const cuuint64_t *extents, const cuuint64_t *pitch_bytes,
+                                const cuuint32_t *box) {
     static const CUtensorMapDataType types[] = {[1] = CU_TENSOR_MAP_DATA_TYPE_UINT8,
                                                 [2] = CU_TENSOR_MAP_DATA_TYPE_UINT16,
                                                 [4] = CU_TENSOR_MAP_DATA_TYPE_UINT32,
                                                 [8] = CU_TENSOR_MAP_DATA_TYPE_UINT64};
-    const cuuint64_t extents[] = {matrix.columns, matrix.rows};
-    const cuuint64_t pitch_bytes[] = {matrix.pitch * matrix.element_bytes};
-    const cuuint32_t box[] = {128 / matrix.element_bytes, box_rows};
-    const cuuint32_t steps[] = {1, 1};
-    const CUresult result =
-        encode_tiled(map, types[matrix.element_bytes], 2, (void *)matrix.base, extents, pitch_bytes,
-                     box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                     CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    if (result != CUDA_SUCCESS)
-        return refuse(CB_CUDA_ERROR,
-                      "cuTensorMapEncodeTiled refused a %lld x %lld matrix (error %d)",
-                      (long long)matrix.rows, (long long)matrix.columns, (int)result);
-    return CB_SUCCESS;
+    static const cuuint32_t steps[] = {1, 1, 1};
+    TRY(require_encoders());
+    return status_of_encoding(encode_tiled(map, types[element_bytes], axes, (void *)base, extents,
+                                           pitch_bytes, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                                           CU_TENSOR_MAP_SWIZZLE_128B, tuned_promotion,
+                                           CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
+}
+
+cb_status make_tensor_map(CUtensorMap *map, tma_matrix matrix, int box_rows) {
+    return make_tiled_map(map, matrix.base, matrix.element_bytes, 2,
+                          (cuuint64_t[]){matrix.columns, matrix.rows},
+                          (cuuint64_t[]){matrix.pitch * matrix.element_bytes},
+                          (cuuint32_t[]){BOX_ROW_BYTES / matrix.element_bytes, box_rows});
+}
+
+cb_status make_tap_map(CUtensorMap *map, const void *base, int64_t filters, int64_t taps,
+                       int64_t channels, int box_rows) {
+    return make_tiled_map(map, base, HALF, 3, (cuuint64_t[]){channels, taps, filters},
+                          (cuuint64_t[]){channels * HALF, taps * channels * HALF},
+                          (cuuint32_t[]){BOX_ROW_BYTES / HALF, 1, box_rows});
+}
+
+// The windows' corners are given from the first pixel and from the last.
+static int last_corner(window_axis axis) {
+    return axis.pad - (axis.taps - 1) * axis.dilation;
+}
+
+bool suits_pixel_map(window_axis axis) {
+    enum { LONGEST_STRIDE = 8 };
+    return -axis.pad >= INT8_MIN && last_corner(axis) >= INT8_MIN &&
+           last_corner(axis) <= INT8_MAX && (axis.taps - 1) * axis.dilation <= UINT8_MAX &&
+           axis.stride <= LONGEST_STRIDE;
+}
+
+cb_status make_pixel_map(CUtensorMap *map, const void *base, int64_t images, window_axis down,
+                         window_axis across, int64_t channels, int box_rows) {
+    const cuuint64_t pixel_bytes = channels * HALF, row_bytes = across.size * pixel_bytes;
+    TRY(require_encoders());
+    return status_of_encoding(encode_im2col(
+        map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 4, (void *)base,
+        (cuuint64_t[]){channels, across.size, down.size, images},
+        (cuuint64_t[]){pixel_bytes, row_bytes, down.size * row_bytes},
+        (int[]){-across.pad, -down.pad}, (int[]){last_corner(across), last_corner(down)},
+        BOX_ROW_BYTES / HALF, box_rows, (cuuint32_t[]){1, across.stride, down.stride, 1},
+        CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, tuned_promotion,
+        CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
 }

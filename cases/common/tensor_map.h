@@ -1,4 +1,4 @@
-// Describing a row-major matrix to the tensor memory accelerator.
+// Describing matrices and images to the tensor memory accelerator.
 #pragma once
 
 #include "common/context.h"
@@ -17,5 +17,20 @@ typedef struct tma_matrix {
 // A map for boxes of `box_rows` rows of 128 bytes, which lie in shared memory as a swizzled_tile.
 // A map holds the base address, and encoding one is cheap: make a new one for every call.
 cb_status make_tensor_map(CUtensorMap *map, tma_matrix matrix, int box_rows);
+
+// The same for bf16 filters, which lie as [filter][tap][channel].
+cb_status make_tap_map(CUtensorMap *map, const void *base, int64_t filters, int64_t taps,
+                       int64_t channels, int box_rows);
+
+// How a filter's window slides along one axis of an image.
+typedef struct window_axis {
+    int size, taps, stride, pad, dilation, outputs;
+} window_axis;
+
+// A map in im2col mode, for bf16 images that lie as [image][row][column][channel]. It has few bits
+// for the padding, the window and the stride, so ask first.
+bool suits_pixel_map(window_axis axis);
+cb_status make_pixel_map(CUtensorMap *map, const void *base, int64_t images, window_axis down,
+                         window_axis across, int64_t channels, int box_rows);
 
 END_C

@@ -1,7 +1,5 @@
 // The rest of the CUDA runtime: what the model's card says about itself.
-#include "harness/model/machine.h"
-
-#include <string.h>
+#include "harness/model/tensor_map.h"
 
 cudaError_t cudaGetDeviceCount(int *count) {
     *count = 1;
@@ -53,7 +51,7 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr,
                                              unsigned cudaVersion, unsigned long long flags,
                                              enum cudaDriverEntryPointQueryResult *driverStatus) {
     (void)cudaVersion, (void)flags, (void)driverStatus;
-    *funcPtr = strcmp(symbol, "cuTensorMapEncodeTiled") == 0 ? tensor_map_encoder() : NULL;
+    *funcPtr = tensor_map_encoder(symbol);
     return cudaSuccess;
 }
 

@@ -93,6 +93,17 @@ typedef struct grid {
     int resident;    // blocks
 } grid;
 
+typedef struct work {
+    struct work *next;
+    grid grid; // with no blocks, its body is an action for the host to run in stream order
+} work;
+
+struct CUstream_st {
+    struct CUstream_st *next;
+    struct CUstream_st *capture; // if set, work goes there instead
+    work *first, *last;
+};
+
 typedef struct block {
     grid *grid; // null while the OS thread is idle
     cluster *cluster;
@@ -131,6 +142,7 @@ static inline bool holds(range outer, const void *pointer, size_t bytes) {
 
 // streams.c
 cudaError_t run_until_idle(cudaStream_t stream);
+void enqueue(cudaStream_t stream, grid queued, const void *closure, size_t bytes);
 void enqueue_action(cudaStream_t stream, model_action *action, const void *closure, size_t bytes);
 
 // blocks.c
@@ -169,6 +181,3 @@ void order_atomic(const void *address, unsigned orders);
 void forget_writes(write_record **word);
 void forget_block(block_knowledge *ended);
 void forget_grid(grid *ended);
-
-// tma.c
-void *tensor_map_encoder(void);

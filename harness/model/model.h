@@ -55,9 +55,14 @@ void model_commit(model_queue queue);
 void model_wait(model_queue queue, int pending_groups);
 
 void model_copy_async(void *shared, const void *global, int valid_bytes);
-void model_tma_load(void *shared, const CUtensorMap *map, int row, int column, void *barrier,
+
+typedef struct model_box {
+    int axes, start[4]; // the contiguous axis first
+    int offsets[2];     // in im2col mode
+} model_box;
+void model_tma_load(void *shared, const CUtensorMap *map, model_box box, void *barrier,
                     unsigned ranks);
-void model_tma_store(const CUtensorMap *map, int row, int column, const void *shared);
+void model_tma_store(const CUtensorMap *map, model_box box, const void *shared);
 
 void model_load_matrices(uint32_t matrices[4], const void *row);
 void model_store_matrices(void *row, const uint32_t matrices[4]);

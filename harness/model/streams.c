@@ -6,21 +6,11 @@
 
 enum { CLOSURE_ALIGNMENT = 128 }; // a tensor map's
 
-typedef struct work {
-    struct work *next;
-    grid grid; // with no blocks, its body is an action for the host to run in stream order
-} work;
-
-struct CUstream_st {
-    struct CUstream_st *next;
-    work *first, *last;
-};
-
 static struct CUstream_st default_stream;
 
-static void enqueue(cudaStream_t stream, grid queued, const void *closure, size_t bytes) {
+void enqueue(cudaStream_t stream, grid queued, const void *closure, size_t bytes) {
     static uint64_t serial;
-    stream = stream ? stream : &default_stream;
+    stream = !stream ? &default_stream : stream->capture ? stream->capture : stream;
     work *added = allocate_or_die(sizeof *added + CLOSURE_ALIGNMENT + bytes);
     uint8_t *copy = (uint8_t *)round_up((int64_t)(added + 1), CLOSURE_ALIGNMENT);
     added->grid = queued;

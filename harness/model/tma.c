@@ -1,96 +1,98 @@
-// Tensor maps and the copies they describe: two dimensions, with the 128-byte swizzle.
-#include "harness/model/machine.h"
+// The copies that tensor maps describe.
+#include "harness/model/tensor_map.h"
 
 #include <string.h>
 
-enum { BOX_ROW_BYTES = 128, CHUNK = 16, MAX_BOX_ROWS = 256 };
-
-// What the model keeps in a CUtensorMap's 128 opaque bytes.
-typedef struct matrix_map {
-    uint8_t *base;
-    int64_t rows, row_bytes, pitch_bytes;
-    int element_bytes, box_rows;
-} matrix_map;
-
-static CUresult encode(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *base,
-                       const cuuint64_t *extents, const cuuint64_t *pitches, const cuuint32_t *box,
-                       const cuuint32_t *steps, CUtensorMapInterleave interleave,
-                       CUtensorMapSwizzle swizzle, CUtensorMapL2promotion promotion,
-                       CUtensorMapFloatOOBfill fill) {
-    (void)promotion;
-    const int element_bytes = type == CU_TENSOR_MAP_DATA_TYPE_UINT64 ? 8 : 1 << type;
-    const bool modelled = rank == 2 && steps[0] == 1 && steps[1] == 1 && !interleave && !fill &&
-                          swizzle == CU_TENSOR_MAP_SWIZZLE_128B &&
-                          box[0] * element_bytes == BOX_ROW_BYTES;
-    if (!modelled)
-        return CUDA_ERROR_NOT_SUPPORTED;
-    if ((uintptr_t)base % CHUNK || pitches[0] % CHUNK || pitches[0] >> 40 ||
-        box[1] - 1 >= MAX_BOX_ROWS || (extents[0] - 1) >> 32 || (extents[1] - 1) >> 32)
-        return CUDA_ERROR_INVALID_VALUE;
-    const matrix_map encoded = {base,       extents[1],    extents[0] * element_bytes,
-                                pitches[0], element_bytes, box[1]};
-    memcpy(map, &encoded, sizeof encoded);
-    return CUDA_SUCCESS;
-}
-
-void *tensor_map_encoder(void) {
-    return (void *)encode;
-}
-
 typedef struct box_copy {
-    matrix_map map;
-    int64_t first_row, first_byte;
+    tensor map;
+    model_box box;
     uint8_t *shared;
     void *barrier; // null in a store
 } box_copy;
 
-// How many bytes of a box row, from `byte` on and at most `most`, lie inside the matrix.
-static int64_t bytes_inside(const box_copy *copy, int row, int byte, int most, uint8_t **global) {
-    const int64_t matrix_row = copy->first_row + row;
-    const int64_t matrix_byte = copy->first_byte + byte;
-    if (matrix_row < 0 || matrix_row >= copy->map.rows || matrix_byte < 0)
-        return 0;
-    *global = copy->map.base + matrix_row * copy->map.pitch_bytes + matrix_byte;
-    return greater(0, lesser(most, copy->map.row_bytes - matrix_byte));
+// The coordinates of a row of the box.
+static void locate(const box_copy *copy, int row, int64_t at[MOST_AXES]) {
+    const tensor *map = &copy->map;
+    for (int axis = 0; axis < map->axes; axis++)
+        at[axis] = copy->box.start[axis];
+    int64_t carry = row;
+    for (int i = 0; map->is_im2col && i < 2; i++) {
+        const int64_t windows = (map->last_corner[i] - map->first_corner[i]) / map->steps[i] + 1;
+        const int64_t window = (at[i + 1] - map->first_corner[i]) / map->steps[i] + carry;
+        at[i + 1] = map->first_corner[i] + window % windows * map->steps[i] + copy->box.offsets[i];
+        carry = window / windows;
+    }
+    at[map->axes - 1] += carry;
+}
+
+// How many bytes of a box row lie inside the tensor.
+static int64_t bytes_inside(const box_copy *copy, int row, uint8_t **global) {
+    int64_t at[MOST_AXES] = {0};
+    locate(copy, row, at);
+    int64_t offset = at[0] * copy->map.element_bytes;
+    *global = copy->map.base;
+    for (int axis = 0; axis < copy->map.axes; axis++) {
+        if (at[axis] < 0 || at[axis] >= copy->map.extents[axis])
+            return 0;
+        offset += at[axis] * copy->map.pitch_bytes[axis];
+    }
+    *global += offset;
+    return lesser(BOX_ROW_BYTES, (copy->map.extents[0] - at[0]) * copy->map.element_bytes);
 }
 
 static void move_box(const void *closure) {
     const box_copy *copy = closure;
     for (int row = 0; row < copy->map.box_rows; row++) {
+        uint8_t *global = NULL;
+        const int64_t row_bytes = bytes_inside(copy, row, &global);
         for (int byte = 0; byte < BOX_ROW_BYTES; byte += CHUNK) {
-            uint8_t *global = copy->map.base;
             uint8_t *shared = copy->shared + row * BOX_ROW_BYTES + (byte ^ row % 8 * CHUNK);
-            const int64_t inside = bytes_inside(copy, row, byte, CHUNK, &global);
+            const int64_t inside = greater(0, lesser(CHUNK, row_bytes - byte));
             if (copy->barrier)
-                memcpy(memset(shared, 0, CHUNK), global, inside);
+                memcpy(memset(shared, 0, CHUNK), global + byte, inside);
             else
-                memcpy(global, shared, inside);
+                memcpy(global + byte, shared, inside);
         }
     }
     if (copy->barrier)
         deliver_bytes(copy->barrier, copy->map.box_rows * BOX_ROW_BYTES);
 }
 
-static box_copy checked_copy(const CUtensorMap *map, int row, int column, const void *shared,
+static bool starts_at_a_window(const box_copy *copy) {
+    const tensor *map = &copy->map;
+    bool does = true;
+    for (int i = 0; i < 2; i++) {
+        const int corner = copy->box.start[i + 1];
+        does &= corner >= map->first_corner[i] && corner <= map->last_corner[i] &&
+                (corner - map->first_corner[i]) % map->steps[i] == 0 &&
+                copy->box.offsets[i] <= UINT8_MAX;
+    }
+    return does;
+}
+
+static box_copy checked_copy(const CUtensorMap *map, model_box box, const void *shared,
                              bool is_store) {
-    box_copy copy = {.first_row = row, .shared = (uint8_t *)shared};
+    box_copy copy = {.box = box, .shared = (uint8_t *)shared};
     memcpy(&copy.map, map, sizeof copy.map);
-    copy.first_byte = (int64_t)column * copy.map.element_bytes;
-    if (copy.first_byte % CHUNK)
-        model_fault(cudaErrorIllegalInstruction, "a TMA box starts off a 16-byte boundary");
+    if (box.axes != copy.map.axes || (copy.map.is_im2col && !starts_at_a_window(&copy)))
+        model_fault(cudaErrorIllegalInstruction, "a TMA box does not suit its tensor map");
+    if (box.start[0] < 0 || (int64_t)box.start[0] * copy.map.element_bytes % CHUNK)
+        model_fault(cudaErrorIllegalInstruction,
+                    "a TMA box starts off a 16-byte boundary of its row");
     check_shared(shared, (size_t)copy.map.box_rows * BOX_ROW_BYTES, 8 * BOX_ROW_BYTES);
-    for (int box_row = 0; box_row < copy.map.box_rows; box_row++) {
+    for (int row = 0; row < copy.map.box_rows; row++) {
         uint8_t *global = NULL;
-        const int64_t inside = bytes_inside(&copy, box_row, 0, BOX_ROW_BYTES, &global);
+        const int64_t inside = bytes_inside(&copy, row, &global);
         if (inside > 0)
             check_global(global, inside, CHUNK, is_store);
     }
     return copy;
 }
 
-void model_tma_load(void *shared, const CUtensorMap *map, int row, int column, void *barrier,
+void model_tma_load(void *shared, const CUtensorMap *map, model_box box, void *barrier,
                     unsigned ranks) {
-    box_copy copy = checked_copy(map, row, column, shared, false);
+    box_copy copy = checked_copy(map, box, shared, false);
+    ranks = ranks ? ranks : 1U << model_cluster_rank();
     for (int rank = 0; ranks >> rank; rank++) {
         if (!(ranks >> rank & 1))
             continue;
@@ -102,7 +104,7 @@ void model_tma_load(void *shared, const CUtensorMap *map, int row, int column, v
     }
 }
 
-void model_tma_store(const CUtensorMap *map, int row, int column, const void *shared) {
-    const box_copy copy = checked_copy(map, row, column, shared, true);
+void model_tma_store(const CUtensorMap *map, model_box box, const void *shared) {
+    const box_copy copy = checked_copy(map, box, shared, true);
     defer(&model.thread->queues[STORE_QUEUE], NULL, move_box, &copy, sizeof copy);
 }

@@ -23,6 +23,9 @@ specimen run_copy_async, run_mma, run_tma_edges, run_multicast, run_store_matric
 specimen run_wgmma_64, run_wgmma_128, run_wgmma_160, run_wgmma_192, run_wgmma_256,
     run_wgmma_a_transposed, run_wgmma_b_transposed;
 
+// im2col.cu
+specimen run_im2col;
+
 // mistakes.cu
 specimen run_read_past_end, run_misaligned_vector, run_shared_overrun, run_barrier_deadlock,
     run_unwaited_copy, run_unwaited_tma, run_unwaited_wgmma, run_exit_during_store, run_tickets;

@@ -36,3 +36,8 @@ static inline cb_status launch_with_map(cb_context *context, void (*kernel)(CUte
                         SPECIMEN_ROWS));
     return launch(context, kernel, {blocks, 128, sizeof(staging), blocks}, map, out);
 }
+
+DEVICE_FUNCTION void write_out(staging &shared, float *out, int rows) {
+    for (int i = (int)threadIdx.x; i < rows * SPECIMEN_COLUMNS; i += (int)blockDim.x)
+        out[i] = value_in(shared, i / SPECIMEN_COLUMNS, i % SPECIMEN_COLUMNS);
+}

@@ -9,11 +9,6 @@
 #include <ptx/timer.cuh>
 #include <ptx/wgmma.cuh>
 
-DEVICE_FUNCTION void write_out(staging &shared, float *out, int rows) {
-    for (int i = (int)threadIdx.x; i < rows * SPECIMEN_COLUMNS; i += (int)blockDim.x)
-        out[i] = value_in(shared, i / SPECIMEN_COLUMNS, i % SPECIMEN_COLUMNS);
-}
-
 // Lane l copies row l, in one group a chunk. Chunk c keeps only its first c values.
 static __global__ void copy_async_kernel(const uint16_t *matrix, float *out) {
     staging &shared = dynamic_shared<staging>();

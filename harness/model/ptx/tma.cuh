@@ -4,16 +4,16 @@
 
 static inline void tma_load(void *shared, const CUtensorMap *map, int row, int column,
                             mbarrier *barrier) {
-    model_tma_load(shared, map, row, column, barrier, 1U << model_cluster_rank());
+    model_tma_load(shared, map, {2, {column, row}}, barrier, 0);
 }
 
 static inline void tma_multicast(void *shared, const CUtensorMap *map, int row, int column,
                                  mbarrier *barrier, uint16_t ranks) {
-    model_tma_load(shared, map, row, column, barrier, ranks);
+    model_tma_load(shared, map, {2, {column, row}}, barrier, ranks);
 }
 
 static inline void tma_store(const CUtensorMap *map, int row, int column, const void *shared) {
-    model_tma_store(map, row, column, shared);
+    model_tma_store(map, {2, {column, row}}, shared);
 }
 
 static inline void tma_store_commit() {
