@@ -18,6 +18,11 @@
 extern "C" {
 #endif
 
+#define CB_VERSION "1.0.0"
+
+// The CB_VERSION of the library that is running.
+const char *cb_version(void);
+
 typedef enum cb_status {
     CB_SUCCESS = 0,
     CB_INVALID_ARGUMENT = 1, // refused before any launch
@@ -30,11 +35,12 @@ typedef enum cb_status {
 const char *cb_last_error(void);
 
 // A context is bound to one stream and owns the counters and scratch memory of the calls on it.
-// Use it from one thread at a time; different contexts share nothing.
+// Calls on it from several threads take turns; different contexts share nothing.
 typedef struct cb_context cb_context;
 struct CUstream_st; // cudaStream_t and CUstream both point to this
 
-// The stream's device must be current, here and in every call on the context.
+// The stream's device must be current, here and in every call on the context. Calls can be captured
+// in a graph, but this one cannot.
 cb_status cb_context_create(cb_context **context, struct CUstream_st *stream);
 
 // Work already queued still completes. Destroy the context before its stream. Null is allowed.

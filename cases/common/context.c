@@ -30,13 +30,17 @@ static cb_status describe_device(cb_context *context, int device) {
 }
 
 static cb_status set_up(cb_context *context) {
-    int device = 0;
-    TRY_CUDA(cudaGetDevice(&device));
-    TRY(describe_device(context, device));
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    TRY_CUDA(cudaGetDevice(&context->device));
+    TRY_CUDA(cudaStreamIsCapturing(context->stream, &capture));
+    if (capture != cudaStreamCaptureStatusNone)
+        return refuse(CB_INVALID_ARGUMENT,
+                      "the stream is being captured; create the context before the capture");
+    TRY(describe_device(context, context->device));
 
     const struct cudaMemPoolProps properties = {
         .allocType = cudaMemAllocationTypePinned,
-        .location = {.type = cudaMemLocationTypeDevice, .id = device}};
+        .location = {.type = cudaMemLocationTypeDevice, .id = context->device}};
     TRY_CUDA(cudaMemPoolCreate(&context->pool, &properties));
     // By default a pool returns its memory at every synchronisation, and the next call pays.
     uint64_t keep_all = UINT64_MAX;
@@ -54,8 +58,10 @@ cb_status cb_context_create(cb_context **context, struct CUstream_st *stream) {
     *context = calloc(1, sizeof **context);
     if (!*context)
         return refuse(CB_OUT_OF_MEMORY, "cb_context_create: out of host memory");
-    (*context)->stream = stream;
-    (*context)->largest_copy = LARGEST_COPY;
+    **context =
+        (cb_context){.stream = stream,
+                     .largest_copy = LARGEST_COPY,
+                     .turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP}; // one final may call another
     const cb_status status = set_up(*context);
     if (status != CB_SUCCESS) {
         cb_context_destroy(*context);
@@ -72,6 +78,25 @@ void cb_context_destroy(cb_context *context) {
     if (context->pool)
         cudaMemPoolDestroy(context->pool); // takes effect once the queued releases have run
     free(context);
+}
+
+cb_context *take_turn(cb_context *context) {
+    pthread_mutex_lock(&context->turn);
+    return context;
+}
+
+void end_turn(cb_context *const *context) {
+    pthread_mutex_unlock(&(*context)->turn);
+}
+
+cb_status allow_all_shared_memory(const cb_context *context, const void *kernel) {
+    struct cudaFuncAttributes attributes;
+    TRY_CUDA(cudaFuncGetAttributes(&attributes, kernel));
+    const int allowance = (int)(context->shared_limit - attributes.sharedSizeBytes);
+    if (attributes.maxDynamicSharedSizeBytes < allowance)
+        TRY_CUDA(
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, allowance));
+    return CB_SUCCESS;
 }
 
 cb_status context_imitate(cb_context *context, int arch) {

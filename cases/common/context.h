@@ -5,6 +5,7 @@
 #include "common/basics.h"
 
 #include <cuda_runtime_api.h>
+#include <pthread.h>
 
 BEGIN_C
 
@@ -36,6 +37,8 @@ enum { WORKSPACE_PER_SM = 256 << 10, LARGEST_COPY = 256 << 20 };
 
 struct cb_context {
     cudaStream_t stream;
+    int device;
+    pthread_mutex_t turn;
     cudaMemPool_t pool;
     resident_state *resident;
     char *workspace; // scratch memory that is had without asking the driver
@@ -46,6 +49,12 @@ struct cb_context {
     size_t shared_limit; // for one block
     size_t l2_bytes;
 };
+
+// Until the end of the scope no other thread gets a turn. For calls that use scratch memory.
+#define TAKE_TURN(context)                                                                         \
+    __attribute__((cleanup(end_turn), unused)) cb_context *const taken = take_turn(context)
+cb_context *take_turn(cb_context *context);
+void end_turn(cb_context *const *context);
 
 // Makes the context choose kernels as an older card would, with that card's shared memory.
 cb_status context_imitate(cb_context *context, int arch);
@@ -58,6 +67,10 @@ void scratch_release(cb_context *context, void *scratch);
 // Sets the text of cb_last_error() and returns `status`.
 PRINTF_LIKE(2, 3) cb_status refuse(cb_status status, const char *format, ...);
 cb_status status_of(cudaError_t error, const char *doing);
+
+// All of it, not just what one launch needs: the allowance is the kernel's, and another thread may
+// be about to launch it with more.
+cb_status allow_all_shared_memory(const cb_context *context, const void *kernel);
 
 // The virtual architecture of the kernels that the current device will load.
 cudaError_t loaded_arch(int *arch);

@@ -20,14 +20,12 @@ struct launch_sizes {
 template <typename... Parameters, typename... Arguments>
 static cb_status launch(cb_context *context, void (*kernel)(Parameters...), launch_sizes sizes,
                         Arguments... arguments) {
-    constexpr size_t SHARED_WITHOUT_ASKING = 48 * 1024;
+    constexpr size_t SHARED_WITHOUT_ASKING = 32 * 1024; // 48 KiB, less room for static arrays
     if (sizes.shared_bytes > context->shared_limit)
         return refuse(CB_UNSUPPORTED, "needs %zu KiB of shared memory, and this card has %zu",
                       sizes.shared_bytes / 1024, context->shared_limit / 1024);
     if (sizes.shared_bytes > SHARED_WITHOUT_ASKING)
-        TRY_CUDA(cudaFuncSetAttribute((const void *)kernel,
-                                      cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      (int)sizes.shared_bytes));
+        TRY(allow_all_shared_memory(context, (const void *)kernel));
 
     cudaLaunchAttribute attributes[2] = {};
     cudaLaunchConfig_t config = {sizes.grid,      sizes.block, sizes.shared_bytes,

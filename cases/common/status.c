@@ -7,6 +7,10 @@
 
 static _Thread_local char last_error[256];
 
+const char *cb_version(void) {
+    return CB_VERSION;
+}
+
 const char *cb_last_error(void) {
     return last_error;
 }

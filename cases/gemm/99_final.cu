@@ -64,6 +64,7 @@ static cb_status multiply_on_tensor_cores(cb_context *context, const product &jo
 cb_status cb_gemm(cb_context *context, const cb_gemm_args *args) {
     cb_gemm_args gemm;
     TRY(check_gemm_arguments(context, args, &gemm));
+    TAKE_TURN(context);
     const product job = product_of(gemm);
     if (gemm.m == 0 || gemm.n == 0)
         return CB_SUCCESS;
