@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 BUILD = @$(MAKE) -j$(JOBS) -f $(SCRIPTS)/build.mk
 NEED = @$(SCRIPTS)/install.sh
 
-.PHONY: help run test gpu cpu report sass sass-diff sanitize bisect history bundle architectures \
+.PHONY: help run test gpu cpu install try-install dist report sass sass-diff sanitize bisect history bundle architectures \
     prototypes fuzz lint format clean toolkit
 .NOTPARALLEL:
 
@@ -51,6 +51,18 @@ gpu: toolkit ## build build/gpu/casebook
 
 cpu: toolkit ## build build/cpu/casebook, which runs the kernels on the CPU model
 	$(BUILD) cpu
+
+install: toolkit ## [PREFIX=/usr/local]: the library, its header, a pkg-config file and the program
+	$(BUILD) install
+
+try-install: toolkit ## install into an empty prefix, and build the manual's example against that
+	$(NEED) pkg-config
+	@$(SCRIPTS)/try-install.sh
+
+dist: ## pack the sources of the current commit
+	@name=casebook-$$(sed -n 's/^.define CB_VERSION "\(.*\)"/\1/p' cases/casebook.h); mkdir -p build; \
+	    git archive --prefix=$$name/ --add-virtual-file=$$name/.commit:$$(git rev-parse --short=12 HEAD) \
+	    -o build/$$name.tar.gz HEAD && echo "wrote build/$$name.tar.gz"
 
 report: cpu ## regenerate every table and plot from results/
 	$(NEED) gnuplot || echo 'Going on without plots.'

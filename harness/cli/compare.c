@@ -5,6 +5,7 @@
 #include "harness/report/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 typedef struct run_list {
@@ -48,10 +49,21 @@ static bool find_latest_local(path *latest, failure *why) {
                              "`casebook bench` first");
 }
 
+// Where `make install` puts the recorded runs, as seen from the program.
+static path installed_results(void) {
+    path program = {""};
+    return realpath("/proc/self/exe", program.text)
+               ? path_of("%.*s/../share/casebook/results",
+                         (int)(strrchr(program.text, '/') - program.text), program.text)
+               : program;
+}
+
 static bool pair_with_nearest(const char *source, run_list *pair, failure *why) {
     path *folders = NULL;
     run_list all = {0};
-    const size_t count = find_runs("results", &folders);
+    size_t count = find_runs("results", &folders);
+    if (count == 0)
+        count = find_runs(installed_results().text, &folders);
     bool read =
         add_run(&all, source, why) &&
         (count > 0 || fail(why, EXIT_BAD_INPUT,

@@ -22,10 +22,13 @@ folder_of = $(patsubst %/,%,$(dir $(firstword $(wildcard $(addprefix $(CUDA_ROOT
 CUDA_INCLUDE := $(call folder_of,$(addsuffix /cuda_runtime.h,include targets/*/include))
 CUDA_LIB := $(call folder_of,$(addsuffix /libcudart_static.a,lib64 lib targets/*/lib lib/*))
 
+CUDNN_INCLUDE ?= $(patsubst %/,%,$(dir $(firstword $(wildcard \
+    $(addsuffix /cudnn_graph.h,$(CUDA_INCLUDE) /usr/include /usr/include/*-linux-gnu)))))
+
 WARNINGS := -Wall -Wextra -Wno-psabi $(if $(CI),-Werror)
-INCLUDES := -I. -Icases $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_INCLUDE)))
+INCLUDES := -I. -Icases $(addprefix -isystem ,$(filter-out /usr/include,$(sort $(CUDA_INCLUDE) $(CUDNN_INCLUDE))))
 # Without contraction, the host rounds exactly where the source says.
-HOST_FLAGS := -std=c11 -D_GNU_SOURCE -O2 -g1 -ffp-contract=off $(WARNINGS) -Wstrict-prototypes \
+HOST_FLAGS := -std=c11 -D_GNU_SOURCE -O2 -g1 -fPIC -ffp-contract=off $(WARNINGS) -Wstrict-prototypes \
     -Wmissing-prototypes -Wshadow $(INCLUDES)
 MODEL_LANGUAGE := -x c++ -std=c++20 $(WARNINGS) -Wno-unknown-pragmas $(INCLUDES) -Iharness/model \
     -include harness/model/builtins.cuh
@@ -36,20 +39,21 @@ MODEL_FLAGS := $(MODEL_LANGUAGE) $(NO_CXX_RUNTIME) -O2 -g1 -ffp-contract=off -fn
 PORTABLE_PTX := compute_$(if $(filter 75,$(SM)),75,80)
 DEVICE_FLAGS := -std=c++20 -O3 -lineinfo -gencode arch=compute_$(SM),code=sm_$(SM) \
     -gencode arch=$(PORTABLE_PTX),code=$(PORTABLE_PTX)
-GPU_FLAGS := $(DEVICE_FLAGS) -Xptxas -v $(addprefix -Xcompiler ,$(WARNINGS) $(NO_CXX_RUNTIME)) \
+GPU_FLAGS := $(DEVICE_FLAGS) -Xptxas -v $(addprefix -Xcompiler ,-fPIC $(WARNINGS) $(NO_CXX_RUNTIME)) \
     $(if $(CI),-Werror all-warnings) -I. -Icases -Icases/common
 
 HOST_LIBS := -lm -lpthread -ldl
 GPU_LIBS := -L$(CUDA_LIB) -lcudart_static -lstdc++ -lrt $(HOST_LIBS)
 BASELINE_LIBS := $(foreach name,cublas cublasLt,$(if $(wildcard $(CUDA_LIB)/lib$(name).so),-l$(name),-l:lib$(name).so.13)) \
-    -Wl,-rpath,$(CUDA_LIB):/usr/local/cuda/lib64
+    -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib/casebook':$(CUDA_LIB):/usr/local/cuda/lib64
 # DT_RPATH, unlike DT_RUNPATH, also serves Criterion's own dependencies in a bundle.
 TEST_LIBS := -lcriterion -lmpfr -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib'
 
 # ---- Sources
 
 sources = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*.cu,$1)))
-BASELINES := $(wildcard cases/*/baseline.cu)
+CUDNN_GLUE := $(addprefix cases/conv/cudnn/,$(if $(CUDNN_INCLUDE),graph.c plans.c,absent.c))
+BASELINES := $(wildcard cases/*/baseline*.cu $(CUDNN_GLUE))
 CASES := $(filter-out $(BASELINES),$(call sources,cases/* cases/*/final))
 GPU_ONLY := $(shell grep -l '\.gpu_only *= *true' /dev/null $(wildcard cases/*/[0-9]*.cu))
 HARNESS := $(call sources,$(addprefix harness/,base check clocks evidence report results timing))
@@ -115,6 +119,8 @@ build/fuzz/parsers: $(FUZZED)
 	$(Q)clang $(HOST_FLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ \
 	    -no-pie -Wl,--unresolved-symbols=ignore-all -lm -o $@
 
+include harness/scripts/library.mk
+
 # ---- Objects
 
 build/obj/host/%.o: % build/obj/host.flags
@@ -137,7 +143,7 @@ build/obj/absent/%.o: harness/model/absent.c build/obj/host.flags
 $(call host_objects,$(wildcard harness/report/*.c)): $(wildcard harness/plots/*.gp)
 
 # Results and notes do not change what is measured, so they do not make a tree dirty.
-COMMIT := $(or $(shell test -e .git && git rev-parse --short=12 HEAD 2>/dev/null),unknown)$(shell \
+COMMIT := $(or $(shell test -e .git && git rev-parse --short=12 HEAD 2>/dev/null),$(file <.commit),unknown)$(shell \
     test -e .git && git status --porcelain cases harness Makefile 2>/dev/null | sed -n '1s/.*/-dirty/p')
 TOOLKIT_VERSION := $(shell $(NVCC) --version | sed -n 's/.*, V\([0-9.]*\)$$/\1/p')
 stamp = const char BUILD_COMMIT[] = "$(COMMIT)", BUILD_TOOLKIT[] = "$(TOOLKIT_VERSION)", BUILD_FLAGS[] = "$1";
@@ -163,7 +169,8 @@ CODE := $(shell find cases harness tests -name '*.[ch]' -o -name '*.cu' -o -name
 format:
 	clang-format -i $(CODE)
 
-lint: $(patsubst %,build/obj/tidy/%.ok,$(filter %.c %.cu,$(CODE)))
+UNBUILDABLE := $(if $(CUDNN_INCLUDE),,cases/conv/cudnn/graph.c cases/conv/cudnn/plans.c)
+lint: $(patsubst %,build/obj/tidy/%.ok,$(filter-out $(UNBUILDABLE),$(filter %.c %.cu,$(CODE))))
 	@clang-format --dry-run -Werror $(CODE)
 	@shellcheck -x .ci/run harness/scripts/*.sh
 	@echo "lint: $(words $(CODE)) files are clean"
