@@ -111,6 +111,6 @@ static void close_lt(void *state) {
     free(lt);
 }
 
-static const baseline cublas_lt = {__FILE__, "cuBLASLt",  version_of_cublas, open_lt,
-                                   run_lt,   describe_lt, close_lt};
-REGISTER(BASELINE_RECORD, cublas_lt)
+const baseline CUBLAS_LT = {__FILE__, "cuBLASLt",  version_of_cublas, open_lt,
+                            run_lt,   describe_lt, close_lt};
+REGISTER(BASELINE_RECORD, CUBLAS_LT)
