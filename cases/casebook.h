@@ -108,6 +108,29 @@ typedef struct cb_sum_args {
 
 cb_status cb_sum(cb_context *context, const cb_sum_args *args);
 
+// out = activation(in * filter + bias): a 2-D cross-correlation, with cb_gemm()'s arithmetic.
+//
+//     in[n][h][w][c]      filter[k][r][s][c]      out[n][p][q][k]      all tight
+//     p = (h + 2 pad_h - dilation_h (r - 1) - 1) / stride_h + 1, and q likewise
+//
+// Padding is zeros. Any extent may be 0; if h, w, r or s is, the output is empty. Apart from n and
+// k, no size may exceed 2^28.
+typedef struct cb_conv2d_args {
+    size_t size;
+    int64_t n, h, w, c, k, r, s;
+    int64_t stride_h, stride_w; // 0 stands for 1
+    int64_t pad_h, pad_w;
+    int64_t dilation_h, dilation_w; // 0 stands for 1
+    const void *in, *filter;
+    const void *bias; // k values of the output's type, or null
+    void *out;
+    cb_type input_type, output_type; // CB_BF16
+    cb_activation activation;
+    int32_t reserved; // zero
+} cb_conv2d_args;
+
+cb_status cb_conv2d(cb_context *context, const cb_conv2d_args *args);
+
 #ifdef __cplusplus
 }
 #endif

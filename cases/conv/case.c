@@ -1,0 +1,282 @@
+// Convolution: 2-D forward cross-correlation, NHWC by KRSC, with GEMM's arithmetic and epilogue.
+#include "conv/case.h"
+
+#include "common/product_inputs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const shape_key KEYS[] = {
+    [CONV_N] = {"n"},
+    [CONV_H] = {"h"},
+    [CONV_W] = {"w"},
+    [CONV_C] = {"c"},
+    [CONV_K] = {"k"},
+    [CONV_R] = {"r"},
+    [CONV_S] = {"s"},
+    [CONV_STRIDE] = {"stride", "1"},
+    {"stride_h", "stride"},
+    {"stride_w", "stride"},
+    [CONV_PAD] = {"pad", "0"},
+    {"pad_h", "pad"},
+    {"pad_w", "pad"},
+    [CONV_DILATION] = {"dilation", "1"},
+    {"dilation_h", "dilation"},
+    {"dilation_w", "dilation"},
+    [CONV_BIAS] = {"bias", "0", .choices = "0|1"},
+    [CONV_ACT] = {"act", "none", .choices = "none|relu"},
+    [CONV_STAGES] = {"stages", "any"},
+    {NULL},
+};
+
+static const char *const CHECKS[] = {
+    "n=2 h=5 w=7 c=3 k=5 r=2 s=3 pad=1",
+    "n=2 h=9 w=10 c=64 k=128 r=3 s=3 pad=1",
+    "n=1 h=13 w=11 c=128 k=128 r=2 s=1 stride=2 pad_h=2 dilation=3",
+    "n=1 h=6 w=6 c=64 k=128 r=1 s=2 bias=1 act=relu",
+    NULL,
+};
+
+static const char *const EDGE_CHECKS[] = {
+    "n=0 h=4 w=4 c=8 k=8 r=1 s=1",
+    "n=2 h=0 w=4 c=8 k=8 r=1 s=1",
+    "n=2 h=4 w=4 c=8 k=0 r=1 s=1",
+    "n=2 h=4 w=4 c=8 k=8 r=0 s=1",
+    "n=2 h=4 w=4 c=0 k=8 r=3 s=3 bias=1 act=relu",
+    "n=1 h=1 w=1 c=1 k=1 r=1 s=1",
+    "n=1 h=1 w=1 c=64 k=8 r=3 s=3 pad=1",
+    "n=2 h=9 w=12 c=40 k=24 r=5 s=2 pad_h=3 pad_w=1",
+    "n=2 h=12 w=9 c=72 k=67 r=1 s=3 stride_h=3 pad_w=2 dilation_w=2 bias=1",
+    "n=2 h=37 w=41 c=3 k=70 r=7 s=7 stride=2 pad=3 bias=1 act=relu",
+    "n=1 h=9 w=9 c=64 k=16 r=3 s=3 pad=1 offset=1",
+    "n=1 h=7 w=7 c=131 k=9 r=3 s=3 bias=1",
+    "n=1 h=2 w=3 c=32 k=8 r=1 s=1 pad_w=128",
+    "n=1 h=2 w=3 c=32 k=8 r=2 s=2 pad_h=129",
+    "n=1 h=3 w=140 c=32 k=8 r=2 s=2 dilation_w=128",
+    "n=1 h=3 w=140 c=32 k=8 r=2 s=2 dilation_w=129",
+    "n=1 h=2 w=8 c=32 k=8 r=1 s=2 pad_w=128 dilation_w=255",
+    "n=1 h=2 w=8 c=32 k=8 r=1 s=2 pad_w=128 dilation_w=256",
+    "n=1 h=20 w=20 c=32 k=8 r=2 s=2 stride=8",
+    "n=1 h=20 w=20 c=32 k=8 r=2 s=2 stride=9",
+    NULL,
+};
+
+static const char *const QUICK_SUITE[] = {
+    "n=8 h=28 w=28 c=128 k=128 r=3 s=3 pad=1",
+    "n=64 h=28 w=28 c=128 k=128 r=3 s=3 pad=1",
+    NULL,
+};
+
+static const target FULL_SUITE[] = {
+    {"n=64 h=56 w=56 c=64 k=64 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=64 h=28 w=28 c=128 k=128 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=64 h=14 w=14 c=256 k=256 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=64 h=7 w=7 c=512 k=512 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=64 h=56 w=56 c=128 k=128 r=3 s=3 stride=2 pad=1", "mean", "ratio", 0.90},
+    {"n=64 h=56 w=56 c=64 k=256 r=1 s=1", "mean", "ratio", 0.90},
+    {"n=1 h=56 w=56 c=64 k=64 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=16 h=64 w=64 c=320 k=320 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=16 h=16 w=16 c=1280 k=1280 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=2 h=512 w=512 c=128 k=128 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=4 h=128 w=128 c=512 k=512 r=3 s=3 pad=1", "mean", "ratio", 0.90},
+    {"n=64 h=224 w=224 c=3 k=64 r=7 s=7 stride=2 pad=3", "stem", "ratio", 3.00},
+    {"n=64 h=28 w=28 c=128 k=128 r=3 s=3 pad=1 bias=1 act=relu", "fused", "ratio", 0.95},
+    {NULL},
+};
+
+static int64_t along(const shape *of, int key, int axis) {
+    return of->value[key + axis] == TIGHT ? of->value[key] : of->value[key + axis];
+}
+
+cb_conv2d_args conv_sizes(const shape *of) {
+    const int64_t *value = of->value;
+    return (cb_conv2d_args){
+        .size = sizeof(cb_conv2d_args),
+        .n = value[CONV_N],
+        .h = value[CONV_H],
+        .w = value[CONV_W],
+        .c = value[CONV_C],
+        .k = value[CONV_K],
+        .r = value[CONV_R],
+        .s = value[CONV_S],
+        .stride_h = along(of, CONV_STRIDE, 1),
+        .stride_w = along(of, CONV_STRIDE, 2),
+        .pad_h = along(of, CONV_PAD, 1),
+        .pad_w = along(of, CONV_PAD, 2),
+        .dilation_h = along(of, CONV_DILATION, 1),
+        .dilation_w = along(of, CONV_DILATION, 2),
+        .activation = (cb_activation)value[CONV_ACT],
+    };
+}
+
+static geometry geometry_in(const shape *of) {
+    const cb_conv2d_args args = conv_sizes(of);
+    return geometry_of(&args);
+}
+
+// Equal axes are spelled with the one key, and unequal ones with theirs. The default is the least.
+static cb_status settle_axes(shape *parsed, int key) {
+    const int64_t usual = strtol(KEYS[key].preset, NULL, 10);
+    const int64_t axes[] = {along(parsed, key, 1), along(parsed, key, 2)};
+    if (lesser(axes[0], axes[1]) < usual)
+        return refuse(CB_INVALID_ARGUMENT, "a %s of 0 goes nowhere; give 1 or more",
+                      KEYS[key].name);
+    parsed->value[key] = axes[0] == axes[1] ? axes[0] : usual;
+    for (int i = 0; i < 2; i++)
+        parsed->value[key + 1 + i] = axes[i] == parsed->value[key] ? TIGHT : axes[i];
+    return CB_SUCCESS;
+}
+
+static cb_status settle(shape *parsed) {
+    for (int key = CONV_STRIDE; key <= CONV_DILATION; key += CONV_PAD - CONV_STRIDE)
+        TRY(settle_axes(parsed, key));
+    const cb_conv2d_args args = conv_sizes(parsed);
+    return find_geometry(&args, &(geometry){.channels = 0});
+}
+
+static operand tensor(const char *name, operand_role role, int64_t rows, int64_t columns) {
+    return (operand){name, role, 2, true, rows, columns, columns, NULL};
+}
+
+static int operands_of(const shape *of, operand *operands) {
+    const geometry sizes = geometry_in(of);
+    operands[CONV_IMAGE] =
+        tensor("in", ROLE_READ, sizes.images * sizes.down.size * sizes.across.size, sizes.channels);
+    operands[CONV_FILTER] = tensor("filter", ROLE_READ, sizes.filters, sizes.depth);
+    operands[CONV_BIASES] = tensor("bias", ROLE_READ, of->value[CONV_BIAS], sizes.filters);
+    operands[CONV_OUT] = tensor("out", ROLE_WRITTEN, sizes.pixels, sizes.filters);
+    return CONV_OPERANDS;
+}
+
+static void bind(const shape *of, const operand *operands, void *args) {
+    ((ladder_args *)args)->stages = (int)of->value[CONV_STAGES];
+    cb_conv2d_args *conv = args;
+    *conv = conv_sizes(of);
+    conv->in = operands[CONV_IMAGE].data;
+    conv->filter = operands[CONV_FILTER].data;
+    conv->bias = of->value[CONV_BIAS] ? operands[CONV_BIASES].data : NULL;
+    conv->out = operands[CONV_OUT].data;
+}
+
+// The filter plays A, which picks and weighs, and the image B. Every tap of a window meets the
+// large values of the cancelling input, so only so many taps stay exact.
+static cb_status fill(cb_context *context, const shape *of, const operand *operands, int input,
+                      uint64_t seed) {
+    enum { MOST_CANCELLING_TAPS = 1000 };
+    const bool is_too_wide =
+        input == CANCELLATION && of->value[CONV_R] * of->value[CONV_S] > MOST_CANCELLING_TAPS;
+    const product_input recipe = {is_too_wide ? TINY_INTEGERS : input, seed,
+                                  operands[CONV_FILTER].columns};
+    TRY(fill_product_operand(context, &operands[CONV_FILTER], recipe, PART_A, false));
+    TRY(fill_product_operand(context, &operands[CONV_IMAGE], recipe, PART_B, false));
+    return fill_product_operand(context, &operands[CONV_BIASES], recipe, PART_BIAS, false);
+}
+
+static double flops_of(const shape *of) {
+    const geometry sizes = geometry_in(of);
+    return 2.0 * (double)sizes.pixels * (double)sizes.filters * (double)sizes.depth;
+}
+
+static void random_small_shape(uint64_t *state, char text[SHAPE_TEXT]) {
+    const int64_t multiple = draw_below(state, 3) ? 8 : 1;
+    int used = snprintf(text, SHAPE_TEXT, "n=%d", (int)draw_size(state, 4));
+    used += snprintf(text + used, SHAPE_TEXT - used, " c=%d",
+                     (int)round_up(draw_size(state, 50) + draw_below(state, 2) * 30, multiple));
+    used += snprintf(text + used, SHAPE_TEXT - used, " k=%d", (int)draw_size(state, 200));
+    for (int axis = 0; axis < 2; axis++) {
+        const int taps = (int)draw_size(state, 4), dilation = (int)draw_size(state, 3);
+        const int pad = (int)draw_below(state, 4), stride = (int)draw_size(state, 3);
+        const int size = (int)(greater((taps - 1) * dilation - 2 * pad, 0) + draw_size(state, 20));
+        const char name = "hw"[axis];
+        used += snprintf(text + used, SHAPE_TEXT - used,
+                         " %c=%d %c=%d stride_%c=%d pad_%c=%d dilation_%c=%d", name, size,
+                         "rs"[axis], taps, name, stride, name, pad, name, dilation);
+    }
+    static const char *const extras[] = {"bias=1", "act=relu", "offset=1"};
+    for (size_t i = 0; i < COUNT_OF(extras); i++)
+        if (draw_below(state, 3 + 2 * i) == 0)
+            used += snprintf(text + used, SHAPE_TEXT - used, " %s", extras[i]);
+}
+
+// For the sweep, a layer as networks have them: the larger the image, the fewer its channels.
+static void random_shape(uint64_t *state, bool small, char text[SHAPE_TEXT]) {
+    if (small) {
+        random_small_shape(state, text);
+        return;
+    }
+    const int images = (int)draw_size(state, 64), side = 6 + (int)draw_size(state, 200);
+    const int channels = 16 * (int)draw_size(state, 1000 / side),
+              filters = 16 * (int)draw_size(state, 1000 / side);
+    const int taps = "\1\3\3\5"[draw_below(state, 4)], stride = draw_below(state, 4) ? 1 : 2;
+    snprintf(text, SHAPE_TEXT, "n=%d h=%d w=%d c=%d k=%d r=%d s=%d stride=%d pad=%d", images, side,
+             side, channels, filters, taps, taps, stride, taps / 2);
+}
+
+// The ladder's layer, at any batch.
+static int64_t batch_of_layer(const shape *of) {
+    static const int64_t layer[] = {[CONV_H] = 28,
+                                    28,
+                                    128,
+                                    128,
+                                    3,
+                                    3,
+                                    [CONV_STRIDE] = 1,
+                                    TIGHT,
+                                    TIGHT,
+                                    1,
+                                    TIGHT,
+                                    TIGHT,
+                                    1,
+                                    TIGHT,
+                                    TIGHT,
+                                    [CONV_STAGES] = TIGHT,
+                                    [KEY_OFFSET] = 0};
+    for (int key = CONV_H; key <= KEY_OFFSET; key++)
+        if (of->value[key] != layer[key])
+            return 0;
+    return of->value[CONV_N];
+}
+
+cb_status conv_has_no_stages(const shape *of) {
+    return of->value[CONV_STAGES] == TIGHT
+               ? CB_SUCCESS
+               : refuse(CB_UNSUPPORTED,
+                        "has its own number of stages; conv/deep_ring takes the key");
+}
+
+cb_status conv_accepts_plain(const shape *of, int c_multiple, int k_multiple, bool with_epilogue) {
+    const geometry sizes = geometry_in(of);
+    const cost work = cost_of(of);
+    if (of->value[KEY_OFFSET] || (!with_epilogue && (of->value[CONV_BIAS] || of->value[CONV_ACT])))
+        return refuse(CB_UNSUPPORTED, "takes no %soffset; conv/final takes every key",
+                      with_epilogue ? "" : "bias, act or ");
+    if (work.flops == 0 || work.bytes_read + work.bytes_written > INT32_MAX)
+        return refuse(CB_UNSUPPORTED, "needs tensors that are not empty, and under 2 GiB together");
+    if (sizes.channels % c_multiple || sizes.filters % k_multiple)
+        return refuse(CB_UNSUPPORTED, "needs c to be a multiple of %d, and k of %d", c_multiple,
+                      k_multiple);
+    return CB_SUCCESS;
+}
+
+static const study conv = {
+    .name = "conv",
+    .summary = "2-D cross-correlation, NHWC by KRSC; bf16 in, fp32 sums, one rounding",
+    .keys = KEYS,
+    .settle = settle,
+    .operands = operands_of,
+    .bind = bind,
+    .flops = flops_of,
+    .inputs = PRODUCT_INPUTS,
+    .fill = fill,
+    .cpu_reference = conv_cpu_reference,
+    .gpu_reference = conv_gpu_reference,
+    .checks = CHECKS,
+    .edge_checks = EDGE_CHECKS,
+    .quick_suite = QUICK_SUITE,
+    .full_suite = FULL_SUITE,
+    .random_shape = random_shape,
+    .ladder_shape = "n=64 h=28 w=28 c=128 k=128 r=3 s=3 pad=1",
+    .size_label = "images",
+    .size = batch_of_layer,
+};
+REGISTER(STUDY_RECORD, conv)
