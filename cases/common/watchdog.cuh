@@ -1,14 +1,15 @@
 // A wait that gives up and says what it waited for, so that a deadlock can be shown safely.
 #pragma once
 
-#include "common/launch.cuh"
+#include "common/ring.cuh"
 
 #include <ptx/mbarrier.cuh>
+
+constexpr uint32_t POLLS = 1 << 16;
 
 // Waits on barriers[stage]. Returns false at the deadline, after one lane has written to `log`.
 DEVICE_FUNCTION bool watched_wait(mbarrier *barriers, int stage, int parity, const char *name,
                                   hang_log *log) {
-    constexpr uint32_t POLLS = 1 << 16;
     if (mbarrier_wait_for(&barriers[stage], parity, POLLS))
         return true;
     const unsigned slot = threadIdx.x % WARP == 0 ? atomicAdd(&log->count, 1U) : ~0U;
@@ -19,4 +20,11 @@ DEVICE_FUNCTION bool watched_wait(mbarrier *barriers, int stage, int parity, con
             wait.barrier[i] = name[i];
     }
     return false;
+}
+
+// A block may not exit under a copy. Waits, as long as a watched wait would, on each stage's last
+// fill.
+DEVICE_FUNCTION void let_copies_land(mbarrier *full, ring_place next, int stages) {
+    for (int i = 0; i < stages; i++, advance(next, stages))
+        mbarrier_wait_for(&full[next.stage], next.parity ^ 1, POLLS);
 }
