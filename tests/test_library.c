@@ -10,6 +10,7 @@ SUITE(library);
 static const char *const CALLS[][2] = {
     {"gemm/final", "m=64 n=128 k=4096"}, {"gemm/final", "m=300 n=400 k=101 bias=1"},
     {"gemm/final", "m=256 n=256 k=128"}, {"transpose/final", "rows=65 cols=130"},
+    {"reduce/final", "n=100000"},        {"conv/final", "n=1 h=9 w=9 c=64 k=64 r=3 s=3"},
 };
 
 static cb_status replay(cb_context *context, const void *graph, const void *args) {

@@ -1,0 +1,32 @@
+// The path for sm_80 and later, and for Hopper where the geometry is beyond the copy engine.
+#include "common/async_ring.cuh"
+#include "conv/final/paths.cuh"
+
+static __global__ void __launch_bounds__(THREADS) ampere_kernel(convolution job) {
+    __shared__ window windows[TILE];
+    static_assert(TILE == THREADS);
+    const corner at = own_corner(job.out);
+    windows[threadIdx.x] = window_of(job, at.row + threadIdx.x);
+    __syncthreads(); // the windows are written
+
+    multiply_through_ring(job.out, at, job.depth, [&](tile_pair &tiles, int64_t first_k) {
+        const int chunk = threadIdx.x % ROW_CHUNKS, k = (int)first_k + chunk * CHUNK;
+        const tap offset = tap_at<unsigned>(job, k);
+#pragma unroll
+        for (int above = 0; above < TILE; above += ROWS_AT_ONCE) {
+            const int row = above + threadIdx.x / ROW_CHUNKS;
+            const bf16 *source = k < job.depth ? value_at(job, windows[row], offset) : nullptr;
+            copy_async(chunk_at(tiles.a, row, chunk), source ? source : job.in,
+                       source ? CHUNK_BYTES : 0);
+        }
+        start_rows(tiles.b, job.filter, job.filters, job.depth, job.depth, at.column, first_k);
+    });
+}
+
+bool suits_ampere(const cb_context *context, const convolution &job) {
+    return context->arch >= AMPERE && has_whole_chunks(job) && job.depth <= 1 << 30;
+}
+
+cb_status convolve_on_ampere(cb_context *context, const convolution &job) {
+    return launch(context, ampere_kernel, ring_sizes(job.out), job);
+}

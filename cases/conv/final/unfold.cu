@@ -1,0 +1,49 @@
+// The path that takes anything: 03_unfold, a bounded number of pixels at a time.
+#include "conv/final/paths.cuh"
+
+// A warp writes a window.
+static __global__ void unfold_kernel(convolution job, int64_t first_pixel, int64_t pixels, bf16 *to,
+                                     int64_t pitch) {
+    for (int64_t pixel = first_item() / WARP; pixel < pixels; pixel += item_step() / WARP) {
+        const window corner = window_of(job, first_pixel + pixel);
+#pragma unroll 4
+        for (int64_t k = threadIdx.x % WARP; k < job.depth; k += WARP) {
+            const bf16 *source =
+                value_at(job, corner, k >> 32 ? tap_at(job, k) : tap_at<unsigned>(job, k));
+            to[pixel * pitch + k] = source ? *source : bf16(0);
+        }
+    }
+}
+
+static cb_status convolve_some(cb_context *context, const convolution &job, int64_t first,
+                               int64_t pixels, void *scratch, int64_t pitch) {
+    TRY(launch(context, unfold_kernel, grid_stride(context, pixels * WARP), job, first, pixels,
+               scratch, pitch));
+    const cb_gemm_args gemm = {.size = sizeof gemm,
+                               .m = pixels,
+                               .n = job.filters,
+                               .k = job.depth,
+                               .a = scratch,
+                               .lda = pitch,
+                               .b = job.filter,
+                               .ldb = job.depth,
+                               .c = static_cast<bf16 *>(job.out.out) + first * job.filters,
+                               .ldc = job.filters,
+                               .bias = job.out.bias,
+                               .alpha = 1,
+                               .activation = job.out.relu ? CB_RELU : CB_NO_ACTIVATION};
+    return cb_gemm(context, &gemm);
+}
+
+cb_status convolve_unfolded(cb_context *context, const convolution &job) {
+    const int64_t pitch = round_up(greater(job.depth, 1), 8), row_bytes = pitch * sizeof(bf16);
+    const int64_t at_once = lesser(job.pixels, greater(1, context->largest_copy / row_bytes));
+    void *scratch = nullptr;
+    TRY(scratch_take(context, at_once * row_bytes, &scratch));
+    cb_status status = CB_SUCCESS;
+    for (int64_t first = 0; first < job.pixels && status == CB_SUCCESS; first += at_once)
+        status =
+            convolve_some(context, job, first, lesser(at_once, job.pixels - first), scratch, pitch);
+    scratch_release(context, scratch);
+    return status;
+}

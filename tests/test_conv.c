@@ -1,0 +1,103 @@
+// The geometries that break convolutions. The case's own edge_checks run in test_attempts.c.
+#include "harness/base/text.h"
+#include "harness/check/shape.h"
+#include "harness/platform.h"
+#include "tests/trials.h"
+
+SUITE(conv);
+
+Test(conv, the_gpu_reference_agrees_with_the_cpu_one) {
+    assert_references_agree("conv", "n=2 h=5 w=6 c=35 k=9 r=2 s=3 stride_h=2 pad_w=2 dilation_h=2");
+    assert_references_agree("conv", "n=1 h=3 w=3 c=2 k=3 r=3 s=3 pad=1 bias=1 act=relu offset=1");
+}
+
+Test(conv, the_reference_slides_the_filter_without_flipping_it) {
+    enum { ONE = 0x3f80, TWO = 0x4000, THREE = 0x4040, FOUR = 0x4080, EIGHT = 0x4100 };
+    const uint16_t in[] = {ONE, TWO, THREE, FOUR}, filter[] = {ONE, TWO};
+    uint16_t out[3] = {0};
+    const cb_conv2d_args args = {sizeof args, 1, 1, 4, 1, 1,  1,      2,    1,
+                                 2,           0, 1, 1, 1, in, filter, NULL, out};
+    find_study("conv")->cpu_reference(&args);
+    cr_assert(out[0] == TWO && out[1] == EIGHT && out[2] == FOUR, "%x %x %x", out[0], out[1],
+              out[2]);
+}
+
+Test(conv, random_geometries_are_exact) {
+    assert_exact_on_random_shapes(context_for(TURING), "conv/final", 1,
+                                  platform_is_model() ? 60 : 300);
+}
+
+Test(conv, the_paths_of_sm_86_are_exact_in_its_shared_memory) {
+    assert_exact_on_random_shapes(context_as(86), "conv/final", 2, 30);
+}
+
+Test(conv, the_path_of_sm_75_is_exact) {
+    assert_exact_on_random_shapes(context_as(TURING), "conv/final", 3, 20);
+}
+
+Test(conv, every_tile_cluster_and_split_is_exact) {
+    assert_exact_in_tilings("conv/final",
+                            "n=3 h=19 w=11 c=72 k=264 r=2 s=2 stride_h=2 pad=1 dilation_w=2 bias=1",
+                            conv_tilings, conv_with_tiling, 16);
+}
+
+Test(conv, windows_beyond_the_scratch_bound_go_in_parts) {
+    cb_context *context = context_as(TURING);
+    context->largest_copy = 5000;
+    assert_exact(context, "conv/final", QUICK_INPUTS, "n=2 h=9 w=7 c=5 k=11 r=3 s=3 pad=1 bias=1");
+}
+
+Test(conv, a_batch_past_the_grid_limit_is_exact) {
+    cb_context *context = context_for(TURING);
+    assert_exact(context, "conv/final", 1, "n=65537 h=1 w=1 c=32 k=8 r=1 s=1");
+    if (platform_is_model())
+        return;
+    assert_exact(context, "conv/final", 1, "n=65537 h=4 w=4 c=3 k=8 r=3 s=3 pad=1");
+    assert_exact(context, "conv/final", 1, "n=65537 h=4 w=4 c=64 k=64 r=3 s=3 pad=1");
+}
+
+Test(conv, offsets_past_2_to_the_31_are_exact) {
+    if (platform_is_model())
+        cr_skip_test("needs a GPU's memory");
+    assert_exact(context_for(TURING), "conv/final", 1, "n=520 h=256 w=256 c=64 k=64 r=1 s=1");
+    assert_exact(context_for(TURING), "conv/final", 1, "n=520 h=256 w=256 c=1 k=64 r=1 s=1");
+    assert_exact(context_as(AMPERE), "conv/final", 1,
+                 "n=520 h=256 w=256 c=64 k=8 r=1 s=1 stride=4");
+}
+
+Test(conv, random_data_gives_the_same_bits_every_run) {
+    assert_repeatable(context_for(TURING), "conv/final", "n=1 h=7 w=7 c=512 k=64 r=3 s=3 pad=1");
+}
+
+Test(conv, equal_geometries_are_spelled_alike) {
+    static const char *const spellings[][2] = {{"pad_h=2 pad_w=2", " pad=2"},
+                                               {"pad=2 pad_w=0", " pad_h=2"},
+                                               {"stride=3 stride_h=2", " stride_h=2 stride_w=3"},
+                                               {"dilation=1", ""}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        char keys[SHAPE_TEXT];
+        FORMAT(keys, "n=1 h=9 w=9 c=1 k=1 r=3 s=3 %s", spellings[i][0]);
+        const trial tried = trial_of("conv/final", keys);
+        format_shape(&tried.shape, keys);
+        cr_assert_str_eq(strstr(keys, "s=3") + 3, spellings[i][1]);
+    }
+}
+
+Test(conv, impossible_arguments_are_refused_with_the_reason) {
+    static uint16_t zeros[4096];
+    cb_context *context = context_for(TURING);
+    uint16_t *memory = device_copy_of(context, zeros, sizeof zeros);
+    const cb_conv2d_args valid = {
+        sizeof valid,        1, 4, 4, 8, 8, 3, 3, .in = memory, .filter = memory + 1024,
+        .out = memory + 2048};
+    assert_success(cb_conv2d(context, &valid));
+    assert_refused(cb_conv2d, args.dilation_w = 2, CB_INVALID_ARGUMENT,
+                   "filter's width is 5, but the padded image's is only 4");
+    assert_refused(cb_conv2d, args.pad_h = -1, CB_INVALID_ARGUMENT, "padding's height is -1");
+    assert_refused(cb_conv2d, args.k = -1, CB_INVALID_ARGUMENT, "k=-1");
+    assert_refused(cb_conv2d, args.n = INT64_MAX, CB_INVALID_ARGUMENT, "too large");
+    assert_refused(cb_conv2d, args.filter = NULL, CB_INVALID_ARGUMENT, "filter is null");
+    assert_refused(cb_conv2d, args.out = memory + 100, CB_INVALID_ARGUMENT, "out overlaps in");
+    assert_refused(cb_conv2d, args.output_type = CB_F32, CB_UNSUPPORTED, "output_type");
+    assert_refused(cb_conv2d, args.size = 0, CB_INVALID_ARGUMENT, "sizeof");
+}
