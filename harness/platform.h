@@ -14,6 +14,11 @@ bool platform_saw_race(int cuda_error);
 // On the model, atomics and fences now lose their acquire or their release.
 void platform_weaken(bool acquires, bool releases);
 
+// The model now has this many devices. Lossy links report peer access, and lose the flags sent over
+// them.
+typedef enum platform_links { GOOD_LINKS, NO_LINKS, LOSSY_LINKS } platform_links;
+void platform_set_devices(int count, platform_links links);
+
 // On the model, a kernel now faults if it touches this allocation outside the given bytes.
 void platform_restrict(const void *begin, size_t bytes);
 

@@ -153,3 +153,7 @@ static int one(int row, int column) {
 Test(wrappers, the_timers_advance) {
     assert_output(TURING, run_timers, 1, 3, one);
 }
+
+Test(wrappers, system_words_read_back_and_a_wait_ends) {
+    assert_output(TURING, run_system_words, 1, 3, count_up);
+}

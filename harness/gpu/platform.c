@@ -30,3 +30,7 @@ void platform_restrict(const void *begin, size_t bytes) {
 void platform_set_profiling(bool on) {
     (void)(on ? cudaProfilerStart() : cudaProfilerStop());
 }
+
+void platform_set_devices(int count, platform_links links) {
+    (void)count, (void)links;
+}

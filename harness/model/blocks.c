@@ -75,6 +75,8 @@ static void start_block(grid *launched, cluster *group, int64_t linear_index, in
     started->thread_count = (int)(launched->threads.x * launched->threads.y * launched->threads.z);
     started->live_threads = started->thread_count;
     started->switches_left = SWITCHES_PER_BLOCK;
+    started->clock = launched->before;
+    advance_clock(started);
     memset(started->barriers, 0, sizeof started->barriers);
     if (started->last_serial != launched->serial)
         memset(started->all_shared.begin, POISON, started->all_shared.bytes);
@@ -107,6 +109,7 @@ static void retire(block *ended) {
     if (--ended->cluster->live_blocks == 0)
         free(ended->cluster);
     forget_block(&ended->knowledge);
+    merge_clocks(&ended->grid->after, &ended->clock);
     ended->grid->resident--;
     ended->grid = NULL;
 }
@@ -154,22 +157,29 @@ static void describe_waits(const block *stuck) {
     }
 }
 
-// Nothing can run. Waits with a deadline now reach it; if there are none, the launch has hung.
-void resolve_deadlock(void) {
+static bool time_out(bool only_dawdlers) {
     bool woke_any = false;
-    snprintf(model.fault_text, sizeof model.fault_text, "deadlock:");
     for (int i = 0; i < pool_size; i++) {
-        if (!pool[i]->grid)
-            continue;
-        describe_waits(pool[i]);
-        for (int rank = 0; rank < pool[i]->thread_count; rank++) {
+        for (int rank = 0; pool[i]->grid && rank < pool[i]->thread_count; rank++) {
             thread *waiter = &pool[i]->threads[rank];
-            waiter->timed_out = !waiter->exited && waiter->has_deadline;
+            waiter->timed_out =
+                !waiter->exited && waiter->has_deadline && (waiter->dawdles || !only_dawdlers);
             woke_any |= waiter->timed_out;
         }
     }
-    if (!woke_any)
-        model.fault = cudaErrorLaunchTimeout;
+    return woke_any;
+}
+
+// Nothing can run. Pauses end now, and failing those, waits reach their deadlines. If there are
+// none of those either, the launch has hung.
+void resolve_deadlock(void) {
+    if (time_out(true) || time_out(false))
+        return;
+    snprintf(model.fault_text, sizeof model.fault_text, "deadlock:");
+    for (int i = 0; i < pool_size; i++)
+        if (pool[i]->grid)
+            describe_waits(pool[i]);
+    model.fault = cudaErrorLaunchTimeout;
 }
 
 void *model_dynamic_shared(void) {

@@ -1,19 +1,7 @@
 // The rest of the CUDA runtime: what the model's card says about itself.
 #include "harness/model/tensor_map.h"
 
-cudaError_t cudaGetDeviceCount(int *count) {
-    *count = 1;
-    return cudaSuccess;
-}
-
-cudaError_t cudaGetDevice(int *device) {
-    *device = 0;
-    return cudaSuccess;
-}
-
-cudaError_t cudaSetDevice(int device) {
-    return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
-}
+#include <string.h>
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
     static const int values[cudaDevAttrMax] = {[cudaDevAttrMultiProcessorCount] = MODEL_SMS,
@@ -21,7 +9,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
                                                    MAX_SHARED,
                                                [cudaDevAttrL2CacheSize] = 1 << 20};
     *value = values[attr];
-    return *value ? cudaSetDevice(device) : cudaErrorNotSupported;
+    return *value ? check_device(device) : cudaErrorNotSupported;
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
@@ -29,7 +17,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
         (struct cudaDeviceProp){.name = "CPU model", .major = 9, .multiProcessorCount = MODEL_SMS};
     size_t free_bytes = 0;
     cudaMemGetInfo(&free_bytes, &prop->totalGlobalMem);
-    return cudaSetDevice(device);
+    prop->uuid.bytes[0] = (char)device;
+    return check_device(device);
 }
 
 cudaError_t cudaDriverGetVersion(int *driverVersion) {
@@ -51,14 +40,15 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr,
                                              unsigned cudaVersion, unsigned long long flags,
                                              enum cudaDriverEntryPointQueryResult *driverStatus) {
     (void)cudaVersion, (void)flags, (void)driverStatus;
-    *funcPtr = tensor_map_encoder(symbol);
+    *funcPtr = strcmp(symbol, "cuPointerGetAttribute") == 0 ? pointer_attribute_getter()
+                                                            : tensor_map_encoder(symbol);
     return cudaSuccess;
 }
 
 // A pool keeps nothing here, so that scratch memory is always fresh poison.
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps) {
     *memPool = NULL;
-    return cudaSetDevice(poolProps->location.id);
+    return check_device(poolProps->location.id);
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value) {

@@ -13,6 +13,7 @@
 
 enum {
     MODEL_SMS = 6,
+    MAX_DEVICES = 8,
     MAX_CLUSTER = 8,
     MAX_THREADS = 1024,
     LANES = 32,
@@ -53,7 +54,7 @@ typedef struct thread {
     const uint32_t *watched; // asleep while *watched == unchanged
     uint32_t unchanged;
     const char *waits_for;
-    bool has_deadline, timed_out;
+    bool has_deadline, timed_out, dawdles;
     operation_queue queues[QUEUE_COUNT];
 } thread;
 
@@ -81,7 +82,24 @@ typedef struct block_knowledge {
     uint32_t *now, *at_last_fence, *at_next_fence;
 } block_knowledge;
 
+// Beyond these counts, streams and blocks share a clock, which can only hide a race.
+enum { CLOCKED_STREAMS = 16, CLOCKED_BLOCKS = 6 };
+typedef struct vector_clock {
+    uint32_t times[CLOCKED_STREAMS * CLOCKED_BLOCKS];
+} vector_clock;
+typedef struct byte_history byte_history;
+
+// A point in a stream, at which an event was recorded.
+typedef struct mark {
+    bool is_reached;
+    vector_clock clock;
+} mark;
+
 typedef struct grid {
+    cudaStream_t stream;
+    mark *awaits, *reaches;
+    vector_clock before, after; // what its blocks know at their start, and knew at their end
+    bool has_company;           // it was queued beside another stream's work
     dim3 blocks, threads;
     size_t shared_bytes;
     int cluster_size;
@@ -102,6 +120,9 @@ struct CUstream_st {
     struct CUstream_st *next;
     struct CUstream_st *capture; // if set, work goes there instead
     work *first, *last;
+    int device;
+    unsigned number;
+    vector_clock clock;
 };
 
 typedef struct block {
@@ -110,6 +131,7 @@ typedef struct block {
     uint3 index;
     uint32_t number; // the index, counted in one line
     block_knowledge knowledge;
+    vector_clock clock;
     int cluster_rank, thread_count, live_threads, switches_left;
     thread threads[MAX_THREADS];
     warp warps[MAX_THREADS / LANES];
@@ -128,7 +150,10 @@ typedef struct model_state {
     block *block; // that holds the baton
     thread *thread;
     uint64_t random;
-    bool late;
+    bool late, loses_peer_writes;
+    unsigned ignored_orders;
+    int device;
+    bool may_access[MAX_DEVICES][MAX_DEVICES];
     cudaError_t fault; // sticky, as on a GPU
     char fault_text[512];
 } model_state;
@@ -170,10 +195,22 @@ void defer(operation_queue *queue, const void *barrier, model_action *action, co
 bool complete_awaited_load(block *resident);
 void discard(operation_queue *queue);
 
-// memory.c
+// memory.c and access.c
 void *allocate_or_die(size_t bytes);
 void check_global(const void *pointer, size_t bytes, size_t alignment, bool is_write);
 void check_shared(const void *pointer, size_t bytes, size_t alignment);
+bool check_system_word(const uint64_t *word); // returns false if it is on another device
+bool is_allocated(const void *pointer);
+void *pointer_attribute_getter(void);
+
+// peers.c
+cudaError_t check_device(int device);
+
+// stream_races.c
+void merge_clocks(vector_clock *learner, const vector_clock *teacher);
+void advance_clock(block *running);
+byte_history *history_at(byte_history **history, size_t size, size_t offset);
+void watch_across_streams(byte_history *history, size_t bytes, access_kind kind);
 
 // races.c
 void watch_access(write_record **words, size_t offset, size_t bytes, access_kind kind);

@@ -14,6 +14,11 @@ BEGIN_C
 // something waits for them, and their destination holds NaN until then; if not, at once.
 void model_set_schedule(uint64_t seed, bool late);
 
+// Until this is called there is one device, or as many as $CASEBOOK_MODEL_DEVICES says. Lossy links
+// report peer access, but flags stored over them vanish.
+typedef enum model_links { MODEL_LINKS, MODEL_NO_LINKS, MODEL_LOSSY_LINKS } model_links;
+void model_set_devices(int count, model_links links);
+
 // Narrows what kernels may touch of the allocation around [begin, begin + bytes) to just that.
 void model_restrict(const void *begin, size_t bytes);
 
@@ -45,6 +50,11 @@ void model_shuffle(unsigned lanes, void *value, size_t bytes, int source_lane);
 // Comes just before the atomic itself, and may let another block run first.
 void model_begin_atomic(const void *address, size_t bytes, unsigned orders);
 void model_fence(void);
+
+void model_system_store(uint64_t *word, uint64_t value, unsigned orders);
+uint64_t model_system_load(const uint64_t *word, unsigned orders);
+bool model_await_change(const uint64_t *word, uint64_t seen); // false at the deadline
+void model_dawdle(void);
 
 void model_mbarrier_init(void *barrier, int arrivals);
 void model_mbarrier_arrive(void *barrier, int rank, int expected_bytes);

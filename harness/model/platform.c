@@ -25,3 +25,9 @@ void platform_restrict(const void *begin, size_t bytes) {
 void platform_set_profiling(bool on) {
     (void)on;
 }
+
+void platform_set_devices(int count, platform_links links) {
+    model_set_devices(count, links == NO_LINKS      ? MODEL_NO_LINKS
+                             : links == LOSSY_LINKS ? MODEL_LOSSY_LINKS
+                                                    : MODEL_LINKS);
+}

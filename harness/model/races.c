@@ -24,10 +24,8 @@ struct released_word {
     uint32_t *knowledge;
 };
 
-static unsigned ignored_orders;
-
 void model_weaken(unsigned orders) {
-    ignored_orders = orders;
+    model.ignored_orders = orders;
 }
 
 static size_t block_count(void) {
@@ -104,15 +102,15 @@ static void release_into(uint32_t **receiver) {
 // A fence turns the relaxed atomics before it into acquires, and those after it into releases.
 void model_fence(void) {
     block_knowledge *own = &model.block->knowledge;
-    if (!(ignored_orders & MODEL_ACQUIRE))
+    if (!(model.ignored_orders & MODEL_ACQUIRE))
         learn(&own->now, own->at_next_fence);
-    if (!(ignored_orders & MODEL_RELEASE))
+    if (!(model.ignored_orders & MODEL_RELEASE))
         release_into(&own->at_last_fence);
 }
 
 void order_atomic(const void *address, unsigned orders) {
     block_knowledge *own = &model.block->knowledge;
-    orders &= ~ignored_orders;
+    orders &= ~model.ignored_orders;
     learn(orders & MODEL_ACQUIRE ? &own->now : &own->at_next_fence, *knowledge_at(address));
     if (orders & MODEL_RELEASE)
         release_into(knowledge_at(address));

@@ -7,6 +7,7 @@
 enum { CLOSURE_ALIGNMENT = 128 }; // a tensor map's
 
 static struct CUstream_st default_stream;
+static vector_clock host_clock;
 
 void enqueue(cudaStream_t stream, grid queued, const void *closure, size_t bytes) {
     static uint64_t serial;
@@ -16,6 +17,8 @@ void enqueue(cudaStream_t stream, grid queued, const void *closure, size_t bytes
     added->grid = queued;
     added->grid.closure = (range){memcpy(copy, closure, bytes), bytes};
     added->grid.serial = ++serial;
+    added->grid.stream = stream;
+    added->grid.before = host_clock;
     *(stream->first ? &stream->last->next : &stream->first) = added;
     stream->last = added;
 }
@@ -43,6 +46,8 @@ cudaError_t model_start_kernel(const cudaLaunchConfig_t *config, model_action *b
     for (unsigned i = 0; i < config->numAttrs; i++)
         if (config->attrs[i].id == cudaLaunchAttributeClusterDimension)
             launched.cluster_size = (int)config->attrs[i].val.clusterDim.x;
+    if (config->stream && config->stream->device != model.device)
+        return cudaErrorInvalidResourceHandle;
     if (!is_valid(&launched))
         return cudaErrorInvalidValue;
     if (!model.fault)
@@ -50,30 +55,52 @@ cudaError_t model_start_kernel(const cudaLaunchConfig_t *config, model_action *b
     return model.fault;
 }
 
-// Takes finished work off the front of the stream, and starts what is next.
-static void advance(cudaStream_t stream) {
-    while (stream->first) {
+// Takes finished work off the front of the stream, and starts what is next. Returns whether any
+// ended.
+static bool advance(cudaStream_t stream) {
+    for (bool ended_any = false;; ended_any = true) {
         work *front = stream->first;
-        if (front->grid.blocks.x == 0)
-            front->grid.body(front->grid.closure.begin);
-        else if (start_blocks(&front->grid))
-            return;
-        forget_grid(&front->grid);
+        grid *next = front ? &front->grid : NULL;
+        if (!next || (next->awaits && !next->awaits->is_reached))
+            return ended_any;
+        if (next->started == 0)
+            merge_clocks(&next->before, &stream->clock);
+        if (next->blocks.x == 0)
+            next->body(next->closure.begin);
+        else if (start_blocks(next))
+            return ended_any;
+        merge_clocks(&stream->clock, &next->before);
+        merge_clocks(&stream->clock, next->awaits ? &next->awaits->clock : &next->after);
+        if (next->reaches)
+            *next->reaches = (mark){true, stream->clock};
+        forget_grid(next);
         stream->first = front->next;
         free(front);
     }
 }
 
+static void note_company(void) {
+    int busy = 0;
+    for (cudaStream_t each = &default_stream; each; each = each->next)
+        busy += each->first != NULL;
+    for (cudaStream_t each = &default_stream; each && busy > 1; each = each->next)
+        for (work *queued = each->first; queued; queued = queued->next)
+            queued->grid.has_company = true;
+}
+
 cudaError_t run_until_idle(cudaStream_t stream) {
     stream = stream ? stream : &default_stream;
+    note_company();
     while (!model.fault) {
+        bool ended_any = false;
         for (cudaStream_t each = &default_stream; each; each = each->next)
-            advance(each);
+            ended_any |= advance(each);
         if (!stream->first)
             break;
-        if (!run_some_block())
+        if (!ended_any && !run_some_block())
             resolve_deadlock();
     }
+    merge_clocks(&host_clock, &stream->clock);
     return model.fault;
 }
 
@@ -90,6 +117,9 @@ cudaError_t cudaDeviceSynchronize(void) {
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags) {
     (void)flags; // no stream of the model waits for the default one
     *pStream = allocate_or_die(sizeof **pStream);
+    static unsigned streams;
+    (*pStream)->number = ++streams;
+    (*pStream)->device = model.device;
     (*pStream)->next = default_stream.next;
     default_stream.next = *pStream;
     return cudaSuccess;
@@ -128,6 +158,8 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream) {
     enqueue_action(stream, perform, &(transfer){dst, src, count, 0}, sizeof(transfer));
-    // Host memory is pageable here, so the call may not return while it is still in use.
-    return kind == cudaMemcpyDeviceToDevice ? model.fault : run_until_idle(stream);
+    // With pageable memory, the call may not return while that is still in use.
+    (void)kind;
+    return count == 0 || (is_allocated(dst) && is_allocated(src)) ? model.fault
+                                                                  : run_until_idle(stream);
 }

@@ -33,7 +33,7 @@ HOST_FLAGS := -std=c11 -D_GNU_SOURCE -O2 -g1 -fPIC -ffp-contract=off $(WARNINGS)
 MODEL_LANGUAGE := -x c++ -std=c++20 $(WARNINGS) -Wno-unknown-pragmas $(INCLUDES) -Iharness/model \
     -include harness/model/builtins.cuh
 NO_CXX_RUNTIME := -fno-exceptions -fno-threadsafe-statics
-# The sanitizer flags only plant calls to the hooks in harness/model/memory.c.
+# The sanitizer flags only plant calls to the hooks in harness/model/access.c.
 MODEL_FLAGS := $(MODEL_LANGUAGE) $(NO_CXX_RUNTIME) -O2 -g1 -ffp-contract=off -fno-strict-aliasing \
     -fsanitize=thread,alignment --param=tsan-instrument-func-entry-exit=0
 PORTABLE_PTX := compute_$(if $(filter 75,$(SM)),75,80)

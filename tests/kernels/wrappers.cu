@@ -6,7 +6,7 @@
 #include <ptx/cp_async.cuh>
 #include <ptx/mma.cuh>
 #include <ptx/ordering.cuh>
-#include <ptx/timer.cuh>
+#include <ptx/system.cuh>
 #include <ptx/wgmma.cuh>
 
 // Lane l copies row l, in one group a chunk. Chunk c keeps only its first c values.
@@ -198,4 +198,20 @@ static __global__ void timer_kernel(float *out) {
 
 cb_status run_timers(cb_context *context, const uint16_t * /*matrix*/, float *out) {
     return launch(context, timer_kernel, {1, 1}, out);
+}
+
+// One thread, through each kind of store and load, and then a wait whose deadline passes.
+static __global__ void system_words_kernel(uint64_t *word, float *out) {
+    store_relaxed(word, 1);
+    out[0] = (float)load_acquire(word);
+    store_release(word, 2);
+    out[1] = (float)load_relaxed(word);
+    const uint64_t deadline = global_nanoseconds() + 1000;
+    dawdle(2000);
+    out[2] = may_change(word, 2, deadline) ? 0 : 3;
+    *word = 0;
+}
+
+cb_status run_system_words(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, system_words_kernel, {1, 1}, reinterpret_cast<uint64_t *>(out + 4), out);
 }
