@@ -28,7 +28,8 @@ typedef enum cb_status {
     CB_INVALID_ARGUMENT = 1, // refused before any launch
     CB_UNSUPPORTED = 2,      // valid, but not on this card or in this release
     CB_OUT_OF_MEMORY = 3,
-    CB_CUDA_ERROR = 4
+    CB_CUDA_ERROR = 4,
+    CB_RANK_FAILED = 5 // another rank is dead, late or at odds with this one
 } cb_status;
 
 // Why the calling thread's latest failed call failed, as one line. Never null.
@@ -130,6 +131,8 @@ typedef struct cb_conv2d_args {
 } cb_conv2d_args;
 
 cb_status cb_conv2d(cb_context *context, const cb_conv2d_args *args);
+
+enum { CB_MAX_RANKS = 8 };
 
 #ifdef __cplusplus
 }

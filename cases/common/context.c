@@ -99,6 +99,19 @@ cb_status allow_all_shared_memory(const cb_context *context, const void *kernel)
     return CB_SUCCESS;
 }
 
+cb_status allow_access(int own, int peer) {
+    int is_possible = 0;
+    if (own == peer)
+        return CB_SUCCESS;
+    TRY_CUDA(cudaDeviceCanAccessPeer(&is_possible, own, peer));
+    if (!is_possible)
+        return refuse(CB_UNSUPPORTED, "device %d has no peer access to device %d", own, peer);
+    const cudaError_t error = cudaDeviceEnablePeerAccess(peer, 0);
+    return status_of(error, "enabling peer access") && error != cudaErrorPeerAccessAlreadyEnabled
+               ? CB_UNSUPPORTED
+               : CB_SUCCESS;
+}
+
 cb_status context_imitate(cb_context *context, int arch) {
     static const struct {
         int arch;

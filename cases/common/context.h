@@ -12,6 +12,8 @@ BEGIN_C
 enum { TURING = 75, AMPERE = 80, HOPPER = 90 };
 
 // What a watched wait leaves behind when its deadline passes (watchdog.cuh).
+enum { NO_PARITY = -1 }; // of a flag, as against an mbarrier
+
 typedef struct stuck_wait {
     char barrier[16];
     int block, warp, stage, parity;
@@ -71,6 +73,9 @@ cb_status status_of(cudaError_t error, const char *doing);
 // All of it, not just what one launch needs: the allowance is the kernel's, and another thread may
 // be about to launch it with more.
 cb_status allow_all_shared_memory(const cb_context *context, const void *kernel);
+
+// Lets the current device, which is `own`, reach the memory of `peer`, or says why it cannot.
+cb_status allow_access(int own, int peer);
 
 // The virtual architecture of the kernels that the current device will load.
 cudaError_t loaded_arch(int *arch);

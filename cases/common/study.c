@@ -3,6 +3,8 @@
 #include <math.h>
 
 cost cost_of(const shape *of) {
+    if (of->study->cost)
+        return of->study->cost(of);
     operand operands[MAX_OPERANDS];
     cost total = {.flops = of->study->flops ? of->study->flops(of) : 0};
     for (int i = of->study->operands(of, operands); i-- > 0;) {

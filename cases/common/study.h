@@ -37,6 +37,7 @@ typedef struct operand {
     bool is_float;                // IEEE 754 leaves a NaN's payload open, so the check does too
     int64_t rows, columns, pitch; // in elements
     void *data;                   // set by the harness
+    int rank;                     // on whose device it lies (team.h)
 } operand;
 
 // Data on which every order of evaluation gives the same bits. A correct output must never be all
@@ -54,6 +55,11 @@ typedef struct target {
     const char *measure; // a results column
     double bound;
 } target;
+
+// The least that a call must do: touch each element of each operand once, and the arithmetic.
+typedef struct cost {
+    double flops, bytes_read, bytes_written;
+} cost;
 
 typedef cb_status entry_point(cb_context *context, const void *args);
 
@@ -85,12 +91,15 @@ typedef struct study {
     const char *ladder_shape; // of the quick suite, on which the attempts are compared
     const char *size_label;
     int64_t (*size)(const shape *of); // on the plot of speed against size; 0 to stay off it
-} study;
 
-// The least that a call must do: touch each element of each operand once, and the arithmetic.
-typedef struct cost {
-    double flops, bytes_read, bytes_written;
-} cost;
+    // The rest may be null.
+    int (*ranks)(const shape *of); // whose streams the calls are queued on (team.h)
+    cost (*cost)(const shape *of); // where the operands' roles would miscount it
+    bool (*sweep_shape)(size_t index,
+                        char text[SHAPE_TEXT]); // instead of random ones; false after the last
+    void (*describe_setting)(const shape *of, int devices, double microseconds,
+                             char text[SHAPE_TEXT]); // for the tables
+} study;
 
 cost cost_of(const shape *of);
 

@@ -1,5 +1,6 @@
 #include "harness/check/fixture.h"
 
+#include "common/team.h"
 #include "harness/base/text.h"
 #include "harness/check/inspect.h"
 #include "harness/platform.h"
@@ -23,7 +24,7 @@ double fixture_bytes(const shape *of) {
     double total = 0;
     for (int i = 0; i < count; i++)
         total += allocation_bytes(of, &operands[i]) * (operands[i].role == ROLE_READ ? 1 : 2);
-    return total;
+    return total / devices_for(ranks_of(of));
 }
 
 static size_t bytes_of(const operand *buffer) {
@@ -56,7 +57,7 @@ cb_status fixture_open(fixture *opened, cb_context *context, const shape *of, ui
         *buffer = opened->operands[i];
         buffer->columns = (int64_t)allocation_bytes(of, buffer) / buffer->element_bytes;
         buffer->rows = 1;
-        TRY_CUDA(cudaMalloc(&buffer->data, bytes_of(buffer)));
+        TRY(allocate_at_home(context, buffer->rank, bytes_of(buffer), &buffer->data));
     }
     bind_to(opened, (void *[MAX_OPERANDS]){NULL}, opened->operands, &opened->args);
     return CB_SUCCESS;
@@ -79,8 +80,10 @@ void fixture_close(fixture *closed) {
 
 cb_status fixture_load(fixture *loaded, int input) {
     for (int i = 0; i < loaded->count; i++)
-        TRY_CUDA(cudaMemsetAsync(loaded->buffers[i].data, POISON_BYTE,
-                                 bytes_of(&loaded->buffers[i]), loaded->context->stream));
+        TRY_AT_HOME(loaded->context, &loaded->buffers[i],
+                    status_of(cudaMemsetAsync(loaded->buffers[i].data, POISON_BYTE,
+                                              bytes_of(&loaded->buffers[i]), home->stream),
+                              "poisoning a buffer"));
     return loaded->shape.study->fill(loaded->context, &loaded->shape, loaded->operands, input,
                                      loaded->seed);
 }
@@ -136,7 +139,8 @@ cb_status fixture_answer(fixture *loaded, int input, reference_kind kind, const 
     slot->is_known = false;
     for (int i = 0; i < loaded->count; i++)
         if (loaded->operands[i].role != ROLE_READ && !slot->buffers[i])
-            TRY_CUDA(cudaMalloc(&slot->buffers[i], bytes_of(&loaded->buffers[i])));
+            TRY(allocate_at_home(loaded->context, loaded->buffers[i].rank,
+                                 bytes_of(&loaded->buffers[i]), &slot->buffers[i]));
     TRY(solve(loaded, kind, slot));
     slot->input = input;
     slot->is_known = true;
@@ -147,6 +151,6 @@ cb_status fixture_fingerprint(const fixture *of, bool of_inputs, uint64_t *hash)
     *hash = 0;
     for (int i = 0; i < of->count; i++)
         if ((of->operands[i].role == ROLE_READ) == of_inputs)
-            TRY(add_fingerprint(of->context, &of->buffers[i], hash));
+            TRY_AT_HOME(of->context, &of->buffers[i], add_fingerprint(home, &of->buffers[i], hash));
     return CB_SUCCESS;
 }

@@ -35,7 +35,7 @@ typedef enum reference_kind { CHEAPEST_REFERENCE, CPU_REFERENCE } reference_kind
 // From an operand's first element to its last. As a double, because it may be absurd.
 double span_bytes(const operand *of);
 
-// The device memory that checking this shape takes.
+// The device memory that checking this shape takes, on each device.
 double fixture_bytes(const shape *of);
 
 // Close it whether or not it opened.

@@ -1,5 +1,6 @@
 #include "harness/check/verdict.h"
 
+#include "common/team.h"
 #include "harness/base/text.h"
 #include "harness/check/inspect.h"
 #include "harness/platform.h"
@@ -75,12 +76,13 @@ static cb_status describe_difference(const fixture *on, int index, const void *r
     return CB_SUCCESS;
 }
 
-static cb_status report_hangs(cb_context *context, verdict *result) {
+// With `rank` negative, the context is the only one.
+static cb_status report_hangs(cb_context *context, int rank, verdict *result) {
     hang_log log;
     TRY(read_back(context, &log, &context->resident->hangs, sizeof log));
     if (log.count == 0)
         return CB_SUCCESS;
-    *result = (verdict){.outcome = HANGS};
+    result->outcome = HANGS;
     const stuck_wait *end = log.waits + lesser(log.count, COUNT_OF(log.waits));
     // Warps that wait on the same thing make one clause, in the order of the warps.
     const stuck_wait *previous = NULL;
@@ -91,6 +93,9 @@ static cb_status report_hangs(cb_context *context, verdict *result) {
             if (previous && same_text(previous->barrier, wait->barrier) &&
                 previous->stage == wait->stage && previous->parity == wait->parity)
                 APPEND(result->text, " %d", warp);
+            else if (wait->parity == NO_PARITY)
+                APPEND(result->text, "%sthe flag %s from rank %d never comes for rank %d warp %d",
+                       *result->text ? "; " : "", wait->barrier, wait->stage, rank, warp);
             else
                 APPEND(result->text, "%sparity %d of %s[%d] never comes for block %d warp %d",
                        previous ? "; " : "", wait->parity, wait->barrier, wait->stage, wait->block,
@@ -102,11 +107,27 @@ static cb_status report_hangs(cb_context *context, verdict *result) {
                      "clearing the hang log");
 }
 
+static cb_status report_all_hangs(const fixture *on, verdict *result) {
+    for (int rank = 0; rank < ranks_of(&on->shape); rank++) {
+        cb_context *context = NULL;
+        TRY(enter_rank(on->context, rank, &context));
+        TRY(leave_home(on->context, context, report_hangs(context, rank, result)));
+    }
+    return report_hangs(on->context, -1, result);
+}
+
+cb_status run_on_ranks(cb_context *context, const shape *of, contender who, const void *args) {
+    TRY(fork_ranks(context, ranks_of(of)));
+    const cb_status status = who.run(context, who.self, args);
+    const cb_status joined = join_ranks(context, ranks_of(of));
+    return status != CB_SUCCESS ? status : joined;
+}
+
 static cb_status run_within_bounds(const fixture *on, contender checked) {
     TRY_CUDA(cudaStreamSynchronize(on->context->stream));
     for (int i = 0; i < on->count; i++)
         platform_restrict(on->operands[i].data, (size_t)span_bytes(&on->operands[i]));
-    const cb_status status = checked.run(on->context, checked.self, &on->args);
+    const cb_status status = run_on_ranks(on->context, &on->shape, checked, &on->args);
     const cudaError_t error = cudaStreamSynchronize(on->context->stream);
     for (int i = 0; i < on->count; i++)
         platform_restrict(on->buffers[i].data, (size_t)span_bytes(&on->buffers[i]));
@@ -122,11 +143,12 @@ static cb_status examine(fixture *on, contender checked, int input, reference_ki
     TRY(fixture_answer(on, input, reference, &right));
     TRY(fixture_fingerprint(on, true, &inputs_before));
     TRY(run_within_bounds(on, checked));
-    TRY(report_hangs(on->context, result));
+    TRY(report_all_hangs(on, result));
     for (int i = 0; i < on->count && result->outcome == EXACT; i++) {
         difference found = {0};
         if (right->buffers[i])
-            TRY(find_difference(on->context, &on->buffers[i], right->buffers[i], &found));
+            TRY_AT_HOME(on->context, &on->buffers[i],
+                        find_difference(home, &on->buffers[i], right->buffers[i], &found));
         if (found.count > 0)
             TRY(describe_difference(on, i, right->buffers[i], found, result));
     }

@@ -8,9 +8,13 @@
 typedef struct contender {
     cb_status (*run)(cb_context *context, const void *self, const void *args);
     const void *self;
+    bool is_rankless; // it uses the context's stream even if its case has ranks
 } contender;
 
 contender contender_of(const attempt *record);
+
+// One call, in the order of the context's stream whatever streams its case uses.
+cb_status run_on_ranks(cb_context *context, const shape *of, contender who, const void *args);
 
 typedef struct verdict {
     outcome outcome;

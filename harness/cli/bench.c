@@ -69,6 +69,7 @@ static void print_row(benchmarking *self, const row *printed, const char *remark
         printf("%s of %s", ratio_with_interval(printed).text, baseline_name_of(printed).text);
     printf("  %s of limit  %.0f MHz %s", percent_of(printed->limit_share).text, printed->sm_mhz,
            printed->clock);
+    fputs(setting_of(printed).text, stdout);
     if (*printed->throttle && !same_text(printed->throttle, "none"))
         printf(" (%s)", printed->throttle);
     if (printed->other_processes > 0)

@@ -1,4 +1,5 @@
 // casebook once
+#include "common/team.h"
 #include "harness/check/shape.h"
 #include "harness/check/trial.h"
 #include "harness/cli/options.h"
@@ -15,14 +16,15 @@ static cb_status call(cb_context *context, const trial *tried, uint64_t seed) {
     const study *of = tried->shape.study;
     for (int i = of->operands(&tried->shape, operands); i-- > 0;) {
         const size_t offset = tried->shape.value[KEY_OFFSET] * operands[i].element_bytes;
-        TRY_CUDA(cudaMalloc(&operands[i].data, offset + (size_t)span_bytes(&operands[i])));
+        TRY(allocate_at_home(context, operands[i].rank, offset + (size_t)span_bytes(&operands[i]),
+                             &operands[i].data));
         operands[i].data = (char *)operands[i].data + offset;
     }
     of->bind(&tried->shape, operands, &args);
     TRY(of->fill(context, &tried->shape, operands, TIMING_INPUT, seed));
     TRY_CUDA(cudaStreamSynchronize(context->stream));
     platform_set_profiling(true);
-    TRY(tried->entry->attempt->run(context, &args));
+    TRY(run_on_ranks(context, &tried->shape, contender_of(tried->entry->attempt), &args));
     TRY_CUDA(cudaStreamSynchronize(context->stream));
     platform_set_profiling(false);
     return CB_SUCCESS;
@@ -56,7 +58,8 @@ static exit_status once(const options *given, failure *why) {
     if (ran && (!given->checks || *given->keys))
         ran = run_once(context, &named, given->seed, why);
     for (size_t i = 0; ran && i < checks.count; i++)
-        if (i == 0 || fixture_bytes(&checks.trials[i].shape) <= MOST_SMALL_BYTES)
+        if (i == 0 || (fixture_bytes(&checks.trials[i].shape) <= MOST_SMALL_BYTES &&
+                       obstacle(&checks.trials[i], context).outcome == EXACT))
             ran = run_once(context, &checks.trials[i], given->seed, why);
     free(checks.trials);
     return ran ? EXIT_AS_EXPECTED : why->status;

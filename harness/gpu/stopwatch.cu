@@ -6,6 +6,7 @@
 #include "harness/timing/stopwatch.h"
 
 #include "common/launch.cuh"
+#include "common/team.h"
 
 #include <math.h>
 #include <ptx/timer.cuh>
@@ -56,14 +57,6 @@ static __global__ void stamp_kernel(stamp *by_sm) {
 static __global__ void timer_step_kernel(mailbox *mail) {
     const uint64_t first = stamp_at_next_step().nanoseconds;
     mail->timer_step = stamp_at_next_step().nanoseconds - first;
-}
-
-// These tools may run one kernel at a time, and would wait out every gate.
-static bool kernels_are_serialised() {
-    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
-    return (blocking && *blocking == '1') || getenv("CUDA_INJECTION64_PATH") ||
-           getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR") ||
-           getenv("NV_SANITIZER_INJECTION_PORT_BASE");
 }
 
 const bool HAS_STOPWATCH = true;

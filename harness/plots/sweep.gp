@@ -13,4 +13,4 @@ set ylabel "its time over the final's"
 set key below Left reverse
 plot 1 with lines linestyle 3 title baseline_name, \
      0.8 with lines linestyle 4 title 'a cliff is anything under 0.80', \
-     $points using 1:2 with points linestyle 1 pointsize 0.7 title 'a random shape'
+     $points using 1:2 with points linestyle 1 pointsize 0.7 title 'a shape'

@@ -1,6 +1,7 @@
 #include "harness/report/figures.h"
 
 #include "harness/base/text.h"
+#include "harness/check/shape.h"
 #include "harness/timing/suite.h"
 
 #include <math.h>
@@ -45,6 +46,19 @@ phrase baseline_name_of(const row *of) {
     return made;
 }
 
+phrase setting_of(const row *of) {
+    const study *known = find_study(of->case_name);
+    char text[SHAPE_TEXT] = "";
+    shape parsed;
+    failure ignored;
+    if (known && known->describe_setting && is_timed(of) && of->devices >= 1 &&
+        of->devices <= CB_MAX_RANKS && parse_shape(known, of->shape, &parsed, &ignored))
+        known->describe_setting(&parsed, (int)of->devices, of->median_us, text);
+    phrase made;
+    FORMAT(made.text, *text ? " (%s)" : "%s", text);
+    return made;
+}
+
 bool is_standard(const row *of) {
     return same_text(of->timing, "burst") && !is_duel(of);
 }
@@ -55,8 +69,9 @@ bool is_final(const row *of) {
 
 phrase target_verdict(const row *of) {
     phrase made = {""};
-    const target *goal =
-        is_final(of) && is_standard(of) ? target_at(find_study(of->case_name), of->shape) : NULL;
+    const target *goal = is_final(of) && is_standard(of) && !(of->devices > 1)
+                             ? target_at(find_study(of->case_name), of->shape)
+                             : NULL;
     if (!goal)
         return made;
     const double value = *number_in(of, find_column(goal->measure));

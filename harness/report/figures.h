@@ -19,3 +19,6 @@ phrase target_verdict(const row *of);
 // A burst against the vendor's library: what the tables and plots show.
 bool is_standard(const row *of);
 bool is_final(const row *of);
+
+// In brackets after a space, for a case whose rows mean different things on one GPU and on several.
+phrase setting_of(const row *of);

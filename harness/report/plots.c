@@ -32,7 +32,7 @@ drawing plot_ladder(const view *of, const char *file, failure *why) {
         return NOTHING_TO_DRAW;
     draft variables;
     FILE *to = begin_draft(&variables);
-    set_common(to, of, of->top->shape);
+    set_common(to, of, path_of("%s%s", of->top->shape, setting_of(of->top).text).text);
     fprintf(to, "baseline = %e\nlimit = %e\n", plotted_speed(of->top, of->top->baseline_us),
             plotted_speed(of->top, of->top->limit_us));
     fprintf(to,

@@ -42,7 +42,7 @@ static bool write_plots(FILE *to, const view *of, const char *out, const char *w
         {"ladder", "Each attempt's speed, with the baseline and the limit", plot_ladder},
         {"sizes", "Speed against size, a panel an attempt", plot_sizes},
         {"setting", "Speed against the key that an attempt sweeps", plot_setting},
-        {"sweep", "The final against the baseline on random shapes", plot_sweep},
+        {"sweep", "The final against the baseline over the sweep", plot_sweep},
     };
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         const path link =

@@ -24,6 +24,10 @@ static void write_caption(FILE *to, const view *of, const row *typical, const ch
     fputs("\n\n", to);
 }
 
+static path shape_of(const row *of) {
+    return path_of("%s%s", of->shape, setting_of(of).text);
+}
+
 static phrase versus(const row *of) {
     phrase made;
     FORMAT(made.text, "Of %s", baseline_name_of(of).text);
@@ -38,7 +42,7 @@ void write_ladder_table(FILE *to, const view *of) {
     if (of->rungs == 0)
         return;
     const row *top = of->top ? of->top : of->ladder[0];
-    write_caption(to, of, top, top->shape);
+    write_caption(to, of, top, shape_of(top).text);
     WRITE_CELLS(to, "Attempt", "Idea", "Time (µs)", speed_unit_of(top), versus(top).text,
                 "Of the limit", "SM MHz");
     write_rule(to, "llrrrrr");
@@ -74,7 +78,7 @@ void write_headline(FILE *to, const run *of) {
         if (!final || !is_final(final))
             continue;
         WRITE_CELLS(
-            to, final->case_name, final->shape,
+            to, final->case_name, shape_of(final).text,
             path_of("%s %s", speed_at(final, final->median_us).text, speed_unit_of(final)).text,
             path_of("%s of %s", ratio_of(final->ratio).text, baseline_name_of(final).text).text,
             percent_of(final->limit_share).text,
@@ -176,7 +180,7 @@ void write_shapes_table(FILE *to, const view *of, int number, bool targets_only)
             write_rule(to, "lrrrrrll");
         }
         begun = true;
-        WRITE_CELLS(to, each->shape,
+        WRITE_CELLS(to, shape_of(each).text,
                     is_timed(each) ? figure_of(each->median_us).text : outcome_of(of, each).text,
                     speed_at(each, each->median_us).text, figure_of(each->baseline_us).text,
                     ratio_with_interval(each).text, percent_of(each->limit_share).text,
@@ -197,7 +201,8 @@ void write_other_table(FILE *to, const view *of) {
             write_rule(to, "lllrlr");
         }
         begun = true;
-        WRITE_CELLS(to, each->attempt, each->shape, each->timing, figure_of(each->median_us).text,
-                    baseline_name_of(each).text, ratio_with_interval(each).text);
+        WRITE_CELLS(to, each->attempt, shape_of(each).text, each->timing,
+                    figure_of(each->median_us).text, baseline_name_of(each).text,
+                    ratio_with_interval(each).text);
     }
 }

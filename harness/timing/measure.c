@@ -1,5 +1,6 @@
 #include "harness/timing/measure.h"
 
+#include "common/team.h"
 #include "harness/base/stamp.h"
 #include "harness/base/text.h"
 #include "harness/check/shape.h"
@@ -173,6 +174,7 @@ static verdict time_trial(bench *on, const trial *tried, row *measured) {
         return verdict_of_status(on->track.context, status);
 
     *measured = row_for(&on->settings, tried, &result);
+    measured->devices = devices_for(ranks_of(&tried->shape));
     record_time(on, &ours, measured);
     if (rival.who.run)
         record_ratio(&ours, &rival, measured);

@@ -1,5 +1,6 @@
 #include "harness/timing/rivals.h"
 
+#include "common/team.h"
 #include "harness/base/text.h"
 
 #include <stdlib.h>
@@ -102,13 +103,18 @@ static cb_status run_multiply(cb_context *context, const void *self, const void 
 
 cb_status choose_limit(track *on, const shape *of, limit_choice *chosen) {
     *chosen = (limit_choice){.name = "memory", .work = cost_of(of), .scale = 1};
+    // Of several devices the first stands for all, and the links between them count for nothing.
+    const int64_t ranks = greater(ranks_of(of), 1),
+                  local_ranks = ceil_div(ranks, devices_for((int)ranks));
+    chosen->work.bytes_read *= (double)local_ranks / (double)ranks;
+    chosen->work.bytes_written *= (double)local_ranks / (double)ranks;
     runner other;
-    TRY(calibrate(on, (contender){run_move, &chosen->work}, &chosen->runner));
+    TRY(calibrate(on, (contender){run_move, &chosen->work, true}, &chosen->runner));
     const buffer_set *set = next_set(&on->buffers);
     if (chosen->work.bytes_read == chosen->work.bytes_written &&
         set->begin + (size_t)chosen->work.bytes_read <= written_part(&chosen->work, set)) {
         const runner *fastest = NULL;
-        TRY(calibrate(on, (contender){run_memcpy, &chosen->work}, &other));
+        TRY(calibrate(on, (contender){run_memcpy, &chosen->work, true}, &other));
         TRY(pick_fastest(on, (runner *[]){&chosen->runner, &other}, 2, &fastest));
         if (fastest == &other)
             chosen->runner = other;

@@ -8,11 +8,12 @@ enum { MOST_SETS = 256 };
 // The operands of one call, end to end. The first member is what a contender is handed.
 typedef struct buffer_set {
     call_args args;
-    char *begin, *end;
+    char *begin, *end; // of those on the first device
 } buffer_set;
 
 typedef struct rotation {
-    char *memory;
+    char *memory[CB_MAX_RANKS]; // by device
+    int ranks;
     buffer_set sets[MOST_SETS];
     int count, next;
     bool stays_in_cache; // even all the sets are less than twice the L2

@@ -1,5 +1,7 @@
 #include "harness/timing/rounds.h"
 
+#include "common/team.h"
+
 #include <math.h>
 #include <unistd.h>
 
@@ -14,12 +16,15 @@ enum {
 
 static cb_status time_batch(track *on, runner *timed, lap *result) {
     const bool gated = !timed->ungated && timed->calls <= MOST_GATED_CALLS;
-    cb_status status = CB_SUCCESS;
     TRY(stopwatch_start(on->watch, gated));
+    cb_status status = fork_ranks(on->context, timed->who.is_rankless ? 0 : on->buffers.ranks);
     for (int call = 0; call < timed->calls && status == CB_SUCCESS; call++)
         status = timed->who.run(on->context, timed->who.self, &next_set(&on->buffers)->args);
+    const cb_status joined =
+        join_ranks(on->context, timed->who.is_rankless ? 0 : on->buffers.ranks);
     TRY(stopwatch_stop(on->watch, result)); // even after an error, to open the gate
     TRY(status);
+    TRY(joined);
     if (!(result->microseconds > 0) || !isfinite(result->microseconds))
         return refuse(CB_CUDA_ERROR, "the timer read %g us, which is no time",
                       result->microseconds);

@@ -5,6 +5,8 @@
 enum { SWEEP_SHAPES = 50, SWEEP_SEED = 1 };
 
 bool suite_shape(const study *of, const char *suite, size_t index, char keys[SHAPE_TEXT]) {
+    if (same_text(suite, "sweep") && of->sweep_shape)
+        return of->sweep_shape(index, keys);
     if (same_text(suite, "sweep")) {
         uint64_t state = scramble(SWEEP_SEED) + index;
         of->random_shape(&state, false, keys);

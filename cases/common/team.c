@@ -1,0 +1,97 @@
+#include "common/team.h"
+
+#include <stdlib.h>
+
+static struct member {
+    cb_context *context;
+    cudaEvent_t finished;
+} members[CB_MAX_RANKS];
+static cudaEvent_t forked;
+
+// By default eight hardware queues serve all streams, and a rank could queue behind one that waits
+// for it.
+__attribute__((constructor)) static void ask_for_queues(void) {
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
+}
+
+static int device_count(void) {
+    int count = 1;
+    return cudaGetDeviceCount(&count) == cudaSuccess ? count : 1;
+}
+
+int devices_for(int ranks) {
+    return ranks > 1 ? (int)lesser(ranks, device_count()) : 1;
+}
+
+int ranks_of(const shape *of) {
+    return of->study->ranks ? of->study->ranks(of) : 0;
+}
+
+cb_status enter_rank(cb_context *leader, int rank, cb_context **context) {
+    struct member *member = &members[rank];
+    TRY_CUDA(cudaSetDevice(member->context ? member->context->device
+                                           : (leader->device + rank) % device_count()));
+    if (!member->context) {
+        cudaStream_t stream = NULL;
+        TRY_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        TRY_CUDA(cudaEventCreateWithFlags(&member->finished, cudaEventDisableTiming));
+        TRY(cb_context_create(&member->context, stream));
+    }
+    *context = member->context;
+    return leader->arch < member->context->arch ? context_imitate(member->context, leader->arch)
+                                                : CB_SUCCESS;
+}
+
+cb_status fork_ranks(cb_context *leader, int ranks) {
+    if (ranks == 0)
+        return CB_SUCCESS;
+    if (!forked)
+        TRY_CUDA(cudaEventCreateWithFlags(&forked, cudaEventDisableTiming));
+    TRY_CUDA(cudaEventRecord(forked, leader->stream));
+    for (int rank = 0; rank < ranks; rank++) {
+        cb_context *context = NULL;
+        TRY(enter_rank(leader, rank, &context));
+        TRY_CUDA(cudaStreamWaitEvent(context->stream, forked, 0));
+    }
+    return status_of(cudaSetDevice(leader->device), "returning to the first device");
+}
+
+cb_status join_ranks(cb_context *leader, int ranks) {
+    for (int rank = 0; rank < ranks; rank++) {
+        cb_context *context = NULL;
+        TRY(enter_rank(leader, rank, &context));
+        TRY_CUDA(cudaEventRecord(members[rank].finished, context->stream));
+        TRY_CUDA(cudaSetDevice(leader->device));
+        TRY_CUDA(cudaStreamWaitEvent(leader->stream, members[rank].finished, 0));
+    }
+    return CB_SUCCESS;
+}
+
+bool kernels_are_serialised(void) {
+    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    return (blocking && *blocking == '1') || getenv("CUDA_INJECTION64_PATH") ||
+           getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR") ||
+           getenv("NV_SANITIZER_INJECTION_PORT_BASE");
+}
+
+cb_status enter_home(cb_context *leader, int rank, cb_context **home) {
+    *home = leader;
+    if (rank == 0 || rank % device_count() == 0)
+        return CB_SUCCESS;
+    TRY_CUDA(cudaStreamSynchronize(leader->stream));
+    return enter_rank(leader, rank, home);
+}
+
+cb_status leave_home(cb_context *leader, cb_context *home, cb_status status) {
+    if (home == leader)
+        return status;
+    const cudaError_t error = cudaStreamSynchronize(home->stream);
+    TRY_CUDA(cudaSetDevice(leader->device));
+    return status != CB_SUCCESS ? status : status_of(error, "working on another device");
+}
+
+cb_status allocate_at_home(cb_context *leader, int rank, size_t bytes, void **memory) {
+    TRY_AT_HOME(leader, &(operand){.rank = rank},
+                status_of(cudaMalloc(memory, bytes), "cudaMalloc"));
+    return CB_SUCCESS;
+}
