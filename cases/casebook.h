@@ -132,7 +132,59 @@ typedef struct cb_conv2d_args {
 
 cb_status cb_conv2d(cb_context *context, const cb_conv2d_args *args);
 
+// A communicator is one rank's end of an all-gather. It queues its work on its context's stream,
+// and selects that context's device by itself.
+typedef struct cb_comm cb_comm;
 enum { CB_MAX_RANKS = 8 };
+
+// An all-gather on the host, such as MPI_Allgather(): it copies each rank's `mine` to its place in
+// every rank's `all`, and returns 0 once this rank has them all.
+typedef int cb_exchange(void *user, const void *mine, void *all, size_t bytes);
+
+typedef struct cb_comm_args {
+    size_t size;
+    int32_t rank, ranks;
+    int64_t timeout_ms; // how long a call waits for a peer; 0 stands for 60000
+    cb_exchange *exchange;
+    void *user;
+} cb_comm_args;
+
+// Every rank calls this, in a process or a thread of its own. It waits for the others, and for the
+// stream.
+cb_status cb_comm_create(cb_comm **comm, cb_context *context, const cb_comm_args *args);
+
+// All ranks at once, for one thread to drive: comms[r] on contexts[r]. It ignores rank and
+// exchange.
+cb_status cb_comm_create_all(cb_comm **comms, cb_context *const *contexts,
+                             const cb_comm_args *args);
+
+// Only once every rank's calls have ended, and before its context is destroyed. Null is allowed.
+void cb_comm_destroy(cb_comm *comm);
+
+// CB_RANK_FAILED once a call has failed on the device; cb_last_error() then names the rank. Ask
+// after waiting for the stream and before trusting the output. A communicator that has failed stays
+// so.
+cb_status cb_comm_status(const cb_comm *comm);
+
+// If every rank's output lies in a registered buffer, peers write it directly and no copy is
+// staged. The buffer must come from cudaMalloc(). After cb_comm_create(), all ranks register
+// together.
+cb_status cb_comm_register(cb_comm *comm, const void *buffer, size_t bytes);
+
+// Only once every rank's calls on it have ended. Free the buffer after all ranks have unregistered
+// it.
+cb_status cb_comm_unregister(cb_comm *comm, const void *buffer);
+
+// out[r * bytes + i] = rank r's in[i], on every rank. All ranks make the same calls in the same
+// order. In place, `in` is this rank's own part of `out`; any other overlap is refused.
+typedef struct cb_allgather_args {
+    size_t size;
+    int64_t bytes; // from each rank
+    const void *in;
+    void *out;
+} cb_allgather_args;
+
+cb_status cb_allgather(cb_comm *comm, const cb_allgather_args *args);
 
 #ifdef __cplusplus
 }

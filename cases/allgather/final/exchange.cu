@@ -1,0 +1,150 @@
+// The three protocols.
+//
+//     packets    small messages       send, meet, unpack                       10_packets
+//     direct     registered outputs   meet, push to the outputs, meet          09_push
+//     staged     any other            meet, then for each piece: push to the peers' staging areas,
+//                                     meet, copy out
+#include "allgather/final/meeting.cuh"
+#include "allgather/final/spread.cuh"
+
+DEVICE_FUNCTION uint32_t load_word(const char *source, int bytes) {
+    if (bytes >= 4 && is_aligned(source, 4))
+        return *reinterpret_cast<const uint32_t *>(source);
+    uint32_t word = 0;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        word |= i < bytes ? (uint32_t)(uint8_t)source[i] << 8 * i : 0;
+    return word;
+}
+
+DEVICE_FUNCTION void store_word(char *target, int bytes, uint32_t word) {
+    if (bytes >= 4 && is_aligned(target, 4))
+        *reinterpret_cast<uint32_t *>(target) = word;
+    else
+        for (int i = 0; i < min(bytes, 4); i++)
+            target[i] = (char)(word >> 8 * i);
+}
+
+static __global__ void __launch_bounds__(CHANNEL_THREADS, 2)
+    packet_kernel(const __grid_constant__ gather_job job) {
+    __shared__ meeting_room room;
+    const int first = (int)first_item() * 4, bytes = (int)job.bytes - first;
+    if (threadIdx.x == 0)
+        room.has_failed = false;
+    wait_for_previous_grid();
+    let_next_grid_start(); // only now, so that at most two grids of a rank take up SMs
+    const uint64_t step = box_of(job, job.rank).steps + 1, failure = known_failure(job);
+    const packet sent = packet_of(load_word(job.in + first, bytes), step);
+    const auto slot = [&](int owner, int sender) {
+        return &job.mailboxes[owner]->packets[blockIdx.x][step % 2][sender][threadIdx.x];
+    };
+    for (int peer = 0; peer < job.ranks && bytes > 0 && !failure; peer++)
+        store_relaxed(slot(peer, job.rank), sent);
+    if (!meet(job, room, step, false, failure) || bytes <= 0)
+        return;
+
+    packet
+        seen[CB_MAX_RANKS]; // they left before the headers did, so one look is nearly always enough
+#pragma unroll
+    for (int peer = 0; peer < CB_MAX_RANKS; peer++)
+        seen[peer] = peer < job.ranks ? load_relaxed(slot(job.rank, peer)) : 0;
+#pragma unroll
+    for (int peer = 0; peer < CB_MAX_RANKS; peer++) {
+        if (peer >= job.ranks ||
+            ((uint32_t)seen[peer] != (uint32_t)step &&
+             !await_packet(job, slot(job.rank, peer), peer, step, false, &seen[peer])))
+            return;
+        store_word(job.out + peer * job.bytes + first, bytes, seen[peer] >> 32);
+    }
+}
+
+struct target_list { // in shared memory
+    char *targets[CB_MAX_RANKS];
+};
+
+// Copies this rank's bytes to place(peer) for each peer, the next rank first. In place, its own are
+// there.
+template <typename Place>
+DEVICE_FUNCTION void push(const gather_job &job, target_list &list, int64_t first, int64_t bytes,
+                          Place place) {
+    char *own = job.out + job.rank * job.bytes + first;
+    if ((int)threadIdx.x < job.ranks)
+        list.targets[threadIdx.x] = (int)threadIdx.x == job.ranks - 1
+                                        ? own
+                                        : place((job.rank + 1 + threadIdx.x) % job.ranks);
+    __syncthreads(); // the list is written
+    spread(job.in + first, list.targets, job.ranks - (own == job.in + first), bytes);
+}
+
+DEVICE_FUNCTION char *staging_area(const circle &ranks, int owner, uint64_t step, int sender) {
+    return reinterpret_cast<char *>(ranks.mailboxes[owner] + 1) +
+           ((blockIdx.x * 2 + step % 2) * ranks.ranks + sender) * PIECE_BYTES;
+}
+
+// A half is written again two steps later, and the meeting between says that it has been copied
+// out.
+DEVICE_FUNCTION void gather_staged(const gather_job &job, meeting_room &room, target_list &list,
+                                   uint64_t step, int64_t begin, int64_t end) {
+    for (int64_t first = begin; first < end; first += PIECE_BYTES) {
+        const int64_t bytes = lesser(end - first, PIECE_BYTES);
+        step++;
+        push(job, list, first, bytes,
+             [&](int peer) { return staging_area(job, peer, step, job.rank); });
+        if (!meet(job, room, step, true))
+            return;
+#pragma unroll 1
+        for (int peer = 0; peer < job.ranks; peer++) {
+            char *const segment = job.out + peer * job.bytes + first;
+            if (peer != job.rank)
+                spread_alike(staging_area(job, job.rank, step, peer), &segment, 1, bytes);
+        }
+    }
+}
+
+static __global__ void __launch_bounds__(CHANNEL_THREADS, 2)
+    bulk_kernel(const __grid_constant__ gather_job job, int64_t slice) {
+    __shared__ meeting_room room;
+    __shared__ target_list list;
+    const int64_t begin = blockIdx.x * slice, end = lesser(begin + slice, job.bytes);
+    const uint64_t step = box_of(job, job.rank).steps + 1;
+    if (threadIdx.x == 0)
+        room.has_failed = false;
+    if (!meet(job, room, step, true, known_failure(job))) // the outputs are handed over
+        return;
+    bool all_registered = true;
+    for (int peer = 0; peer < job.ranks; peer++)
+        all_registered &= room.headers[peer].out != nullptr;
+    if (!all_registered) {
+        gather_staged(job, room, list, step, begin, end);
+        return;
+    }
+    push(job, list, begin, end - begin,
+         [&](int peer) { return room.headers[peer].out + job.rank * job.bytes + begin; });
+    meet(job, room, step + 1, true); // every segment has arrived
+}
+
+// A kernel is otherwise loaded at its first launch, which can wait for a peer's that is spinning.
+cb_status load_exchange_kernels(void) {
+    cudaFuncAttributes ignored;
+    TRY_CUDA(cudaFuncGetAttributes(&ignored, (const void *)packet_kernel));
+    return status_of(cudaFuncGetAttributes(&ignored, (const void *)bulk_kernel),
+                     "loading the kernels");
+}
+
+cb_status gather_directly(cb_comm *comm, const cb_allgather_args *gather) {
+    constexpr int64_t LEAST_SLICE = 8 << 10;
+    gather_job job = {comm->circle, gather->bytes, static_cast<const char *>(gather->in),
+                      static_cast<char *>(gather->out)};
+    const int64_t packet_channels = greater(1, ceil_div(job.bytes, PACKET_BYTES));
+    if (packet_channels <= lesser(PACKET_CHANNELS, greater(1, comm->channels / 2)))
+        return launch(
+            comm->context, packet_kernel,
+            {.grid = dim3(packet_channels), .block = CHANNEL_THREADS, .starts_early = true}, job);
+
+    const registration *known = registration_of(comm, job.out, job.ranks * job.bytes);
+    for (int peer = 0; known && peer < job.ranks; peer++)
+        job.out_as_seen_by[peer] = known->as_seen_by[peer] + (job.out - known->begin);
+    const int64_t slice = round_up(greater(ceil_div(job.bytes, comm->channels), LEAST_SLICE), 512);
+    return launch(comm->context, bulk_kernel, {dim3(ceil_div(job.bytes, slice)), CHANNEL_THREADS},
+                  job, slice);
+}
