@@ -56,9 +56,12 @@ static void script_ncu(int dram_percent) {
 
 Test(evidence, ncu_never_runs_a_kernel_without_clock_control_none) {
     script_ncu(90);
+    run_expecting(0, "sed -i '1s/^/\"Stream\",/; 2s/^/\"\",/; 3s/^/\"7\",/; 4s/^/\"13\",/' raw");
     run_expecting(0, "toy profile toy --out out");
     cr_assert_str_eq(run_expecting(0, "grep -v '^--import' calls | cut -d ' ' -f 1,2")->output,
-                     "--clock-control none\n--clock-control none\n");
+                     "--clock-control none\n");
+    assert_contains(text_of("out/evidence/toy-01.txt"), "kernel   small: 2");
+    assert_contains(text_of("out/evidence/toy-99.txt"), "kernel   large<4>: 1234 us");
 }
 
 Test(evidence, the_digest_traces_stalls_and_conflicts_to_their_lines_and_is_saved) {

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Each operand is an allocation of exactly its size, and the outputs start unwritten, so that
 // compute-sanitizer sees every stray access and every read of nothing.
@@ -27,6 +28,9 @@ static cb_status call(cb_context *context, const trial *tried, uint64_t seed) {
     TRY(run_on_ranks(context, &tried->shape, contender_of(tried->entry->attempt), &args));
     TRY_CUDA(cudaStreamSynchronize(context->stream));
     platform_set_profiling(false);
+    for (int i = of->operands(&tried->shape, (operand[MAX_OPERANDS]){{0}}); i-- > 0;)
+        cudaFree((char *)operands[i].data -
+                 tried->shape.value[KEY_OFFSET] * operands[i].element_bytes);
     return CB_SUCCESS;
 }
 
@@ -47,31 +51,48 @@ static bool run_once(cb_context *context, const trial *tried, uint64_t seed, fai
     return true;
 }
 
-static exit_status once(const options *given, failure *why) {
+static bool run_named(const options *given, const char *selector, failure *why) {
     const double MOST_SMALL_BYTES = 4e6; // a sanitizer slows a kernel a thousandfold
     trial named;
     plan checks = {0};
-    cb_context *context = NULL;
-    bool ran = single_trial(selector_in(given), given->keys, &named, why) &&
+    cb_context *context = NULL; // on a new stream, by which a profile tells the attempts apart
+    bool ran = single_trial(selector, given->keys, &named, why) &&
                (!given->checks || add_checks(&checks, named.entry, why)) &&
                open_device(given->device, &context, why);
     if (ran && (!given->checks || *given->keys))
         ran = run_once(context, &named, given->seed, why);
-    for (size_t i = 0; ran && i < checks.count; i++)
-        if (i == 0 || (fixture_bytes(&checks.trials[i].shape) <= MOST_SMALL_BYTES &&
-                       obstacle(&checks.trials[i], context).outcome == EXACT))
-            ran = run_once(context, &checks.trials[i], given->seed, why);
+    for (size_t i = 0; ran && i < checks.count; i++) {
+        const trial *each = &checks.trials[i];
+        if (i == 0 || (fixture_bytes(&each->shape) <= MOST_SMALL_BYTES &&
+                       obstacle(each, context).outcome == EXACT))
+            ran = run_once(context, each, given->seed, why);
+    }
     free(checks.trials);
-    return ran ? EXIT_AS_EXPECTED : why->status;
+    cb_context_destroy(context);
+    return ran;
+}
+
+// Of several attempts, one that is skipped does not stop the others.
+static exit_status once(const options *given, failure *why) {
+    if (given->arguments.count <= 1)
+        return run_named(given, selector_in(given), why) ? EXIT_AS_EXPECTED : why->status;
+    for (size_t i = 0; i < given->arguments.count; i++) {
+        if (!run_named(given, given->arguments.words[i], why) && !strstr(why->text, ": skipped: "))
+            return why->status;
+        if (why->status)
+            puts(why->text);
+        *why = (failure){0};
+    }
+    return EXIT_AS_EXPECTED;
 }
 
 const command ONCE_COMMAND = {
     .name = "once",
     .summary =
-        "Calls one attempt once on random data, in this process: for debuggers and sanitizers.",
-    .arguments = "SELECTOR [key=value ...]",
+        "Calls an attempt once on random data, in this process: for debuggers and sanitizers.",
+    .arguments = "SELECTOR ... [key=value ...]",
     .takes_keys = true,
-    .most_arguments = 1,
+    .most_arguments = MOST_WORDS,
     .options = "--checks --device --as-arch --seed ",
     .examples = "  compute-sanitizer --tool racecheck casebook once gemm/08\n"
                 "  cuda-gdb --args casebook once gemm/11\n",

@@ -174,7 +174,8 @@ void write_digest(FILE *to, const metrics *counters, const listing *code) {
     write_bound(to, counters, code);
     write_stalls(to, code);
     fprintf(to,
-            "global   %s sectors a load request, %s a store request (TMA makes neither)\ndram     "
+            "global   %s sectors a load request, %s sectors a store request (TMA makes "
+            "neither)\ndram     "
             "%s MB read, %s written\n",
             sectors_per_request(counters, "global_op_ld").text,
             sectors_per_request(counters, "global_op_st").text,

@@ -51,19 +51,26 @@ double metric(const metrics *of, const char *name) {
     return number_of(metric_text(of, name));
 }
 
-bool read_metrics(char *text, metrics *read) {
+bool read_metrics(char *text, int call, metrics *read) {
     static const char DURATION[] = "gpu__time_duration.sum";
     *read = (metrics){0};
     fields line = {0};
+    const char *stream = NULL;
+    int launch = -1;
     for (next_fields(&text, &read->names); next_fields(&text, &line);) {
         const double nanoseconds = number_of(cell_named(&read->names, &line, DURATION));
         if (isnan(nanoseconds)) // the line of units
+            continue;
+        launch++;
+        read->calls += !stream || !same_text(stream, cell_named(&read->names, &line, "Stream"));
+        stream = cell_named(&read->names, &line, "Stream");
+        if (read->calls != call + 1)
             continue;
         read->all_nanoseconds += nanoseconds;
         if (read->launches == 0 || nanoseconds > metric(read, DURATION)) {
             const fields spare = read->values;
             read->values = line;
-            read->launch = read->launches;
+            read->launch = launch;
             line = spare;
         }
         read->launches++;

@@ -15,9 +15,11 @@ typedef struct metrics {
     fields names, values;
     int launch, launches; // its place among the call's kernels, and their number
     double all_nanoseconds;
+    int calls; // in the whole report
 } metrics;
 
-bool read_metrics(char *text, metrics *read);
+// Each call that was profiled had a stream of its own; `call` counts from 0.
+bool read_metrics(char *text, int call, metrics *read);
 void free_metrics(metrics *freed);
 const char *metric_text(const metrics *of, const char *name); // "" if it is missing
 double metric(const metrics *of, const char *name);           // NaN if it is missing

@@ -19,7 +19,7 @@ bool run_tool(const char *const *tool, const char *const *subject, device_choice
     if (!realpath("/proc/self/exe", self.text))
         self = path_of("casebook");
 
-    const char *arguments[64] = {"env", "LC_ALL=C", search.text};
+    const char *arguments[320] = {"env", "LC_ALL=C", search.text};
     size_t count = 3;
     for (const char *const *word = tool; *word; word++)
         arguments[count++] = *word;
