@@ -1,10 +1,14 @@
 // A rank that a test drives by hand, with call-stamped payloads.
 #pragma once
 
+#include "harness/platform.h"
 #include "tests/kernels/stamps.h"
 #include "tests/support.h"
 
-enum { MOST_STAMPED_BYTES = 200000, SMALL_MESSAGE = 1000, LARGE_MESSAGE = 33001 };
+enum { MOST_STAMPED_BYTES = 200000, SMALL_MESSAGE = 1000 };
+
+// Too large for packets, of which the model's few SMs carry less.
+#define LARGE_MESSAGE (platform_is_model() ? 25001 : 140001)
 
 typedef struct test_rank {
     cb_context *context;

@@ -33,7 +33,7 @@ static void assert_stamped_calls(test_rank *all, int ranks, int calls, int large
     platform_set_schedule(seed, true);
     for (int call = 0; call < calls; call++) {
         const int64_t bytes = draw_below(&seed, large_one_in)
-                                  ? draw_size(&seed, PACKET_BYTES)
+                                  ? draw_size(&seed, 3 * PACKET_BYTES)
                                   : LARGE_MESSAGE + draw_size(&seed, 3000);
         for (int rank = 0; rank < ranks; rank++) {
             const bool registers = call * 3 / calls >= (rank == 0 ? 1 : 2);

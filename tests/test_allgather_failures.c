@@ -19,7 +19,7 @@ static void assert_fails_naming(cb_status status, const char *cause) {
 }
 
 Test(allgather_failures, a_rank_that_never_calls_is_named_to_all_and_then_to_itself) {
-    static const int64_t sizes[] = {0, SMALL_MESSAGE, LARGE_MESSAGE};
+    const int64_t sizes[] = {0, SMALL_MESSAGE, LARGE_MESSAGE};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         test_rank all[3];
         assert_success(start_ranks(all, 3, SHORT_MS));
@@ -36,10 +36,10 @@ Test(allgather_failures, a_rank_that_never_calls_is_named_to_all_and_then_to_its
 }
 
 Test(allgather_failures, ranks_that_disagree_on_the_size_are_named) {
-    static const int64_t sizes[][2] = {{0, 4},
-                                       {SMALL_MESSAGE, SMALL_MESSAGE + 1},
-                                       {4, LARGE_MESSAGE},
-                                       {LARGE_MESSAGE, MOST_STAMPED_BYTES}};
+    const int64_t sizes[][2] = {{0, 4},
+                                {SMALL_MESSAGE, SMALL_MESSAGE + 1},
+                                {4, LARGE_MESSAGE},
+                                {LARGE_MESSAGE, MOST_STAMPED_BYTES}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         test_rank all[3];
         assert_success(start_ranks(all, 3, LONG_MS));

@@ -37,7 +37,7 @@ static const char *const EDGE_CHECKS[] = {
     "ranks=3 bytes=2047 offset=1",
     "ranks=3 bytes=4100 inplace=1",
     "ranks=4 bytes=40004",
-    "ranks=2 bytes=70001 offset=3 inplace=1 late=0",
+    "ranks=2 bytes=140001 offset=3 inplace=1 late=0",
     "ranks=2 bytes=400003 registered=0 late=1",
     "ranks=8 bytes=33333 registered=0 inplace=1",
     "ranks=8 bytes=16373700",

@@ -11,8 +11,9 @@ enum {
     CHANNEL_THREADS = 512,
     MOST_CHANNELS = 128,
     PACKET_CHANNELS = 16,
-    PACKET_BYTES = 4 * CHANNEL_THREADS, // that one channel carries in packets
-    PIECE_BYTES = 64 << 10,             // and in one step through the staging area
+    PACKET_BYTES = 4 * CHANNEL_THREADS, // that one channel carries in a round of packets
+    PACKET_ROUNDS = 4,
+    PIECE_BYTES = 64 << 10, // that it carries in one step through the staging area
     HEADER_PACKETS = 4,
 };
 
@@ -31,7 +32,7 @@ typedef struct mailbox {
     uint64_t failure;             // a failure_word, from whichever rank saw it first
     uint64_t notes[CB_MAX_RANKS]; // for the start-up proof, and for sizes on the way through NCCL
     channel_box channels[MOST_CHANNELS];
-    packet packets[PACKET_CHANNELS][2][CB_MAX_RANKS][CHANNEL_THREADS];
+    packet packets[PACKET_CHANNELS][2][CB_MAX_RANKS][PACKET_ROUNDS * CHANNEL_THREADS];
 } __attribute__((aligned(256))) mailbox; // then the staging area: [channel][2][rank][PIECE_BYTES]
 
 typedef enum failure_kind { NO_FAILURE, RANK_IS_LATE, SIZES_DIFFER, NCCL_IS_STUCK } failure_kind;

@@ -1,9 +1,8 @@
 // The three protocols.
 //
-//     packets    small messages       send, meet, unpack                       10_packets
-//     direct     registered outputs   meet, push to the outputs, meet          09_push
-//     staged     any other            meet, then for each piece: push to the peers' staging areas,
-//                                     meet, copy out
+//     packets   small messages       send, meet, unpack (10_packets)
+//     direct    registered outputs   meet, push to the outputs, meet (09_push)
+//     staged    any other            meet; for each piece, push to staging areas, meet, copy out
 #include "allgather/final/meeting.cuh"
 #include "allgather/final/spread.cuh"
 
@@ -25,37 +24,56 @@ DEVICE_FUNCTION void store_word(char *target, int bytes, uint32_t word) {
             target[i] = (char)(word >> 8 * i);
 }
 
+DEVICE_FUNCTION packet *slot_for(const circle &ranks, int owner, int sender, uint64_t step,
+                                 int round) {
+    return &ranks.mailboxes[owner]
+                ->packets[blockIdx.x][step % 2][sender][round * CHANNEL_THREADS + threadIdx.x];
+}
+
+DEVICE_FUNCTION int first_byte(int round) {
+    return (int)(round * item_step() + first_item()) * 4;
+}
+
+// They left before the headers did, so one look is nearly always enough.
+DEVICE_FUNCTION bool unpack(const gather_job &job, uint64_t step, int round) {
+    packet seen[CB_MAX_RANKS];
+#pragma unroll
+    for (int peer = 0; peer < CB_MAX_RANKS; peer++)
+        seen[peer] =
+            peer < job.ranks ? load_relaxed(slot_for(job, job.rank, peer, step, round)) : 0;
+#pragma unroll
+    for (int peer = 0; peer < CB_MAX_RANKS; peer++) {
+        if (peer >= job.ranks)
+            break;
+        if ((uint32_t)seen[peer] != (uint32_t)step &&
+            !await_packet(job, slot_for(job, job.rank, peer, step, round), peer, step, false,
+                          &seen[peer]))
+            return false;
+        store_word(job.out + peer * job.bytes + first_byte(round),
+                   (int)job.bytes - first_byte(round), seen[peer] >> 32);
+    }
+    return true;
+}
+
 static __global__ void __launch_bounds__(CHANNEL_THREADS, 2)
     packet_kernel(const __grid_constant__ gather_job job) {
     __shared__ meeting_room room;
-    const int first = (int)first_item() * 4, bytes = (int)job.bytes - first;
     if (threadIdx.x == 0)
         room.has_failed = false;
     wait_for_previous_grid();
     let_next_grid_start(); // only now, so that at most two grids of a rank take up SMs
     const uint64_t step = box_of(job, job.rank).steps + 1, failure = known_failure(job);
-    const packet sent = packet_of(load_word(job.in + first, bytes), step);
-    const auto slot = [&](int owner, int sender) {
-        return &job.mailboxes[owner]->packets[blockIdx.x][step % 2][sender][threadIdx.x];
-    };
-    for (int peer = 0; peer < job.ranks && bytes > 0 && !failure; peer++)
-        store_relaxed(slot(peer, job.rank), sent);
-    if (!meet(job, room, step, false, failure) || bytes <= 0)
-        return;
-
-    packet
-        seen[CB_MAX_RANKS]; // they left before the headers did, so one look is nearly always enough
-#pragma unroll
-    for (int peer = 0; peer < CB_MAX_RANKS; peer++)
-        seen[peer] = peer < job.ranks ? load_relaxed(slot(job.rank, peer)) : 0;
-#pragma unroll
-    for (int peer = 0; peer < CB_MAX_RANKS; peer++) {
-        if (peer >= job.ranks ||
-            ((uint32_t)seen[peer] != (uint32_t)step &&
-             !await_packet(job, slot(job.rank, peer), peer, step, false, &seen[peer])))
-            return;
-        store_word(job.out + peer * job.bytes + first, bytes, seen[peer] >> 32);
+#pragma unroll 1
+    for (int round = 0; first_byte(round) < job.bytes; round++) {
+        const packet sent = packet_of(
+            load_word(job.in + first_byte(round), (int)job.bytes - first_byte(round)), step);
+        for (int peer = 0; peer < job.ranks && !failure; peer++)
+            store_relaxed(slot_for(job, peer, job.rank, step, round), sent);
     }
+    bool is_well = meet(job, room, step, false, failure);
+#pragma unroll 1
+    for (int round = 0; is_well && first_byte(round) < job.bytes; round++)
+        is_well = unpack(job, step, round);
 }
 
 struct target_list { // in shared memory
@@ -135,8 +153,9 @@ cb_status gather_directly(cb_comm *comm, const cb_allgather_args *gather) {
     constexpr int64_t LEAST_SLICE = 8 << 10;
     gather_job job = {comm->circle, gather->bytes, static_cast<const char *>(gather->in),
                       static_cast<char *>(gather->out)};
-    const int64_t packet_channels = greater(1, ceil_div(job.bytes, PACKET_BYTES));
-    if (packet_channels <= lesser(PACKET_CHANNELS, greater(1, comm->channels / 2)))
+    const int64_t packet_channels = greater(
+        1, lesser(ceil_div(job.bytes, PACKET_BYTES), lesser(PACKET_CHANNELS, comm->channels / 2)));
+    if (job.bytes <= packet_channels * PACKET_ROUNDS * PACKET_BYTES)
         return launch(
             comm->context, packet_kernel,
             {.grid = dim3(packet_channels), .block = CHANNEL_THREADS, .starts_early = true}, job);

@@ -75,8 +75,10 @@ DEVICE_FUNCTION bool await_packet(const circle &ranks, const packet *slot, int p
 DEVICE_FUNCTION bool restamp_if_due(const circle &ranks, uint64_t step) {
     if (step % (1U << 31) >= 2 || step < 2 || blockIdx.x >= PACKET_CHANNELS)
         return false;
-    for (int peer = 0; peer < ranks.ranks; peer++)
-        ranks.mailboxes[ranks.rank]->packets[blockIdx.x][(step + 1) % 2][peer][threadIdx.x] =
+    auto &idle = ranks.mailboxes[ranks.rank]->packets[blockIdx.x][(step + 1) % 2];
+#pragma unroll 1
+    for (int i = 0; i < ranks.ranks * PACKET_ROUNDS; i++)
+        idle[i / PACKET_ROUNDS][i % PACKET_ROUNDS * CHANNEL_THREADS + threadIdx.x] =
             packet_of(0, step - 1);
     return true;
 }
