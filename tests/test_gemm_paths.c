@@ -9,7 +9,7 @@ static void assert_tilings(const char *keys, int on_model) {
 }
 
 Test(gemm_paths, every_tile_cluster_and_split_is_exact) {
-    assert_tilings("m=300 n=264 k=264 bias=1 act=relu", 50);
+    assert_tilings("m=300 n=264 k=328 bias=1 act=relu", 40);
 }
 
 Test(gemm_paths, every_layout_is_exact) {
@@ -20,14 +20,17 @@ Test(gemm_paths, every_layout_is_exact) {
 
 Test(gemm_paths, every_delivery_is_exact) {
     assert_tilings("m=270 n=330 k=64 out=f32", 12);
-    assert_tilings("m=270 n=330 k=64 beta=0.5 bias=1", 12);
+    assert_tilings("m=270 n=330 k=64 beta=0.5 bias=1", 8);
+    assert_tilings("m=270 n=328 k=64 beta=0.5 bias=1", 12);
     assert_tilings("m=270 n=331 k=64 alpha=2 bias=1 offset=1", 12);
 }
 
 Test(gemm_paths, the_ring_takes_every_count_of_k_tiles) {
     cb_context *context = context_for(HOPPER);
-    const tiling widest = {128, 256, 2, 1, 1, .stages = 4, .blocks = 2, .band = 1};
-    const tiling deepest = {64, 64, 1, 1, 1, .stages = MOST_STAGES, .blocks = 1, .band = 1};
+    const tiling widest = {128,      256, 2, 1, 1, .stages = 4, .blocks = 2, .outbox_halves = 2,
+                           .band = 1};
+    const tiling deepest = {
+        64, 64, 1, 1, 1, .stages = MOST_STAGES, .blocks = 1, .outbox_halves = 1, .band = 1};
     for (int k_tiles = 1; k_tiles <= 2 * widest.stages + 1; k_tiles++)
         assert_forced(context, "gemm/final", (contender){gemm_with_tiling, &widest},
                       "m=130 n=264 k=%d", k_tiles * K_TILE);

@@ -4,7 +4,7 @@
 
 // A warp copies one stretch of a row, with all its loads in flight at once. It reads single values
 // and writes aligned pairs, so a row may start half way through its first pair.
-constexpr int PAIRS = 8, STRETCH = 2 * PAIRS * WARP, WARPS = 8;
+constexpr int PAIRS = 8, STRETCH = 2 * PAIRS * WARP, WARPS = 8, SHORT_ROW = 100;
 
 struct row_copies {
     row_copy of[2];
@@ -46,20 +46,33 @@ static __global__ void __launch_bounds__(WARPS *WARP, 8)
     }
 }
 
+// A warp would be wasted on a short row, so here a thread copies one value.
+static __global__ void __launch_bounds__(WARPS *WARP)
+    short_rows_kernel(const __grid_constant__ row_copies copies) {
+    const row_copy &copy = copies.of[blockIdx.y];
+    const unsigned row = (unsigned)first_item() / (unsigned)copy.columns,
+                   column = first_item() - row * copy.columns;
+    let_next_grid_start();
+    wait_for_previous_grid();
+    if (row < copy.rows)
+        static_cast<uint16_t *>(copy.to)[row * copy.to_pitch + column] =
+            static_cast<const uint16_t *>(copy.from)[row * copy.from_pitch + column];
+}
+
 cb_status copy_rows(cb_context *context, row_copy first, row_copy second) {
     row_copies copies = {};
     int count = 0;
-    int64_t stretches = 0;
+    int64_t stretches = 0, values = 0;
     for (const row_copy &copy : row_copies{{first, second}}.of) {
         if (copy.rows > 0 && copy.columns > 0)
             copies.of[count++] = copy;
         stretches = greater(stretches, copy.rows * stretches_in_row(copy));
+        values = greater(values, copy.rows * copy.columns);
     }
     if (count == 0)
         return CB_SUCCESS;
-    return launch(context, copy_rows_kernel,
-                  {.grid = dim3(ceil_div(stretches, WARPS), count),
-                   .block = WARPS * WARP,
-                   .starts_early = true},
-                  copies);
+    const bool are_short = values < stretches * SHORT_ROW && values <= INT32_MAX;
+    const dim3 grid(ceil_div(are_short ? ceil_div(values, WARP) : stretches, WARPS), count);
+    return launch(context, are_short ? short_rows_kernel : copy_rows_kernel,
+                  {.grid = grid, .block = WARPS * WARP, .starts_early = true}, copies);
 }

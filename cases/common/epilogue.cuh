@@ -17,6 +17,23 @@ SHARED_FUNCTION bool is_bare(const epilogue &to) {
     return to.alpha == 1 && to.beta == 0 && !to.bias && !to.relu;
 }
 
+// How it leaves on Hopper (tile_store.cuh).
+enum delivery {
+    HELD_FOR_TMA,
+    HELD_FOR_LANES, // rows that TMA cannot address
+    STRAIGHT,       // fp32 sums as they are, from registers
+    BY_SLICES,      // anything, while the tensor cores wait
+};
+
+static inline delivery delivery_for(const epilogue &to) {
+    const int multiple = to.is_f32 ? 2 : sizeof(uint4) / sizeof(bf16);
+    const bool is_regular = is_aligned(to.out, to.is_f32 ? sizeof(float2) : sizeof(uint4)) &&
+                            to.pitch % multiple == 0 && to.columns % multiple == 0;
+    if (to.is_f32)
+        return is_regular && is_bare(to) ? STRAIGHT : BY_SLICES;
+    return is_regular ? HELD_FOR_TMA : to.beta == 0 ? HELD_FOR_LANES : BY_SLICES;
+}
+
 template <typename Element>
 DEVICE_FUNCTION float bias_at(const epilogue &to, int64_t column) {
     return to.bias ? (float)static_cast<const Element *>(to.bias)[column] : 0;

@@ -3,12 +3,12 @@
 //     a producer thread for A  --TMA-->  ring of  --wgmma-->  one or two   -->  tile_store.cuh
 //     a producer thread for B  --TMA-->  stages               warpgroups
 //
-// A source says where the tiles of A or B come from. It has a tensor `map`, a constant ALONG_K, and
+// A source says where the tiles of A or B come from. It is an edged_maps with a constant ALONG_K:
 //
-//     cursor = cursor_at(source, share, first row, assignment)
+//     cursor = cursor_at(source, share, assignment)
 //     fetch(source, share, cursor, tile, barrier)     starts the copy of one K tile, and moves on
 //
-// TMA supplies zeros beyond the edges of A and B, so the main loop never sees an edge.
+// TMA supplies zeros beyond the end of K, so the main loop never sees an edge.
 #pragma once
 
 #include "common/partial_sums.cuh"
@@ -26,11 +26,12 @@ constexpr int WGMMA_ROWS = 64;
 struct alignas(SWIZZLE_BYTES) ring_barriers {
     mbarrier full[MOST_STAGES], empty[MOST_STAGES];
 };
-static_assert(bytes_before_ring(64) == sizeof(ring_barriers) + 4 * sizeof(outbox));
+static_assert(bytes_before_ring({.tile_rows = 64, .outbox_halves = 2}) ==
+              sizeof(ring_barriers) + 4 * sizeof(outbox));
 
 // In stage 0.
 DEVICE_FUNCTION uint8_t *first_tile(const tiling &cut, bool of_a) {
-    return &dynamic_shared<uint8_t>() + bytes_before_ring(cut.tile_rows) +
+    return &dynamic_shared<uint8_t>() + bytes_before_ring(cut) +
            (of_a ? 0 : cut.tile_rows * ROW_BYTES);
 }
 
@@ -38,13 +39,17 @@ template <bool OF_A, typename Source>
 DEVICE_FUNCTION void produce(const Source &source, const schedule &plan) {
     ring_barriers &barriers = dynamic_shared<ring_barriers>();
     const tiling &cut = plan.cut;
-    const share part = OF_A ? share_of_a(cut) : share_of_b(cut);
+
     ring_place place = {};
     bool backwards = false;
-    for (int job = blockIdx.x; job < plan.jobs; job += gridDim.x, backwards ^= cut.snakes) {
+    for (int job = blockIdx.x; job < plan.jobs; job += gridDim.x, backwards = !backwards) {
         assignment work = assignment_of(plan, job);
         work.backwards = backwards;
-        auto cursor = cursor_at(source, part, OF_A ? work.row : work.column, work);
+        const share part = OF_A ? share_of(source, work.row, cut.tile_rows, cut.cluster_columns)
+                                : share_of(source, work.column, cut.tile_columns, cut.cluster_rows);
+        const int bytes =
+            (Source::ALONG_K ? part.inside : (int)round_up(part.inside, WGMMA_ROWS)) * ROW_BYTES;
+        auto cursor = cursor_at(source, part, work);
         if (job == (int)blockIdx.x)
             wait_for_previous_grid(); // as late as can be
 #pragma unroll 1
@@ -52,8 +57,9 @@ DEVICE_FUNCTION void produce(const Source &source, const schedule &plan) {
             uint8_t *tile =
                 first_tile(cut, OF_A) + place.stage * stage_bytes(cut.tile_rows, cut.tile_columns);
             mbarrier_wait(&barriers.empty[place.stage], place.parity ^ 1);
-            mbarrier_arrive_expecting(&barriers.full[place.stage], part.tile_rows * ROW_BYTES);
-            fetch(source, part, cursor, tile, &barriers.full[place.stage]);
+            mbarrier_arrive_expecting(&barriers.full[place.stage], bytes);
+            if (part.map || !Source::ALONG_K)
+                fetch(source, part, cursor, tile, &barriers.full[place.stage]);
         }
     }
 }
@@ -108,7 +114,8 @@ DEVICE_FUNCTION void consume(const schedule &plan, const destination &to, int wa
     const int group_row = warp / 4 * STRIPS * WGMMA_ROWS,
               warp_row = group_row + warp % 4 * SLICE_ROWS;
     const bool holds = to.how == HELD_FOR_TMA || to.how == HELD_FOR_LANES;
-    outbox &via = reinterpret_cast<outbox *>(&dynamic_shared<ring_barriers>() + 1)[warp];
+    outbox &via = *reinterpret_cast<outbox *>(&dynamic_shared<uint8_t>() + sizeof(ring_barriers) +
+                                              warp * cut.outbox_halves * sizeof via.rounded[0]);
     ring_reader reader = {
         .a = descriptor_at<A::ALONG_K>(first_tile(cut, true) + group_row * ROW_BYTES),
         .b = descriptor_at<B::ALONG_K>(first_tile(cut, false))};
@@ -117,42 +124,53 @@ DEVICE_FUNCTION void consume(const schedule &plan, const destination &to, int wa
     int held_row = 0, held_column = 0, half = 0;
     const auto send = [&](int slice) {
         const int strip = slice / slices_in(WIDTH);
-        send_slice(to, held[strip], slice % slices_in(WIDTH), via.rounded[half ^= 1],
+        if (cut.outbox_halves == 1)
+            tma_store_wait<0>(); // the last store has read the only half
+        half ^= cut.outbox_halves - 1;
+        send_slice(to, held[strip], slice % slices_in(WIDTH), via.rounded[half],
                    held_row + strip * WGMMA_ROWS, held_column);
     };
 
     wait_for_previous_grid();
     for (int job = blockIdx.x; job < plan.jobs; job += gridDim.x) {
-        multiply_stage<A, B>(sums, cut, reader, true);
-        const assignment work = assignment_of(plan, job);
-        uint32_t biases[slices_in(WIDTH)] = {};
-        if (holds && to.out.bias)
-            load_biases(biases, to.out, work.column);
+        const int k_tiles = k_tiles_of(plan, split_of(plan, job));
 #pragma unroll // registers cannot be indexed at run time
         for (int slice = 0; slice < SLICES; slice++) {
-            if (slice > 0 && slice < work.k_tiles)
-                multiply_stage<A, B>(sums, cut, reader, false);
+            if (slice == 0 || slice < k_tiles)
+                multiply_stage<A, B>(sums, cut, reader, slice == 0);
             if (holds && job >= (int)gridDim.x)
                 send(slice);
         }
+        const assignment work = assignment_of(plan, job);
+        held_row = work.row + warp_row;
+        held_column = work.column;
+        uint32_t biases[slices_in(WIDTH)] = {};
+        if (holds && to.out.bias)
+            load_biases(biases, to.out, held_column);
+#pragma unroll
+        for (int strip = 0; strip < STRIPS; strip++)
+            if (holds && to.out.beta != 0)
+                load_addends(held[strip], to.out, held_row + strip * WGMMA_ROWS, held_column);
 #pragma unroll 1
-        for (int k_tile = SLICES; k_tile < work.k_tiles; k_tile++)
+        for (int k_tile = SLICES; k_tile < k_tiles; k_tile++)
             multiply_stage<A, B>(sums, cut, reader, false);
 #pragma unroll
         for (auto &strip : sums)
             wgmma_finish(strip);
         release_previous(cut, reader);
 
-        held_row = work.row + warp_row;
-        held_column = work.column;
 #pragma unroll
         for (int strip = 0; strip < STRIPS; strip++) {
             const int row = held_row + strip * WGMMA_ROWS;
+            if (holds) {
+                hold(held[strip], sums[strip], to.out, biases);
+                continue;
+            }
             if (to.how == STRAIGHT)
                 store_straight(part_of(to.out, work.split), sums[strip], row, held_column);
-            if (to.how == BY_SLICES)
+            else
                 store_by_slices(to.out, via.sums, sums[strip], row, held_column);
-            hold(held[strip], sums[strip], to.out, biases);
+            held[strip] = {}; // so that its registers are free during those
         }
     }
 #pragma unroll
@@ -181,8 +199,8 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
         mbarrier_publish_inits();
     }
     if (warp == 2 && elect_one()) {
-        tma_prefetch_map(&a.map);
-        tma_prefetch_map(&b.map);
+        tma_prefetch_map(a.extent >= plan.cut.tile_rows ? &a.whole : &a.edge);
+        tma_prefetch_map(b.extent >= WIDTH ? &b.whole : &b.edge);
         if (to.how == HELD_FOR_TMA)
             tma_prefetch_map(&to.map);
     }
@@ -228,7 +246,7 @@ static cb_status run_pipeline(cb_context *context, const A &a, const B &b, const
                               const tiling &cut, const epilogue &out) {
     const launch_sizes sizes = {dim3(cut.blocks),
                                 dim3((PRODUCER_WARPS + consumer_warps(cut.tile_rows)) * WARP),
-                                (size_t)(bytes_before_ring(cut.tile_rows) +
+                                (size_t)(bytes_before_ring(cut) +
                                          cut.stages * stage_bytes(cut.tile_rows, cut.tile_columns)),
                                 (unsigned)cluster_size(cut), true};
     return with_splits(context, out, cut.splits, [&](const epilogue &target) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/launch.cuh"
+#include "common/tensor_map.h"
 #include "common/tiling.h"
 
 #include <ptx/cluster.cuh>
@@ -28,55 +29,74 @@ SHARED_FUNCTION int cluster_size(const tiling &cut) {
     return cut.cluster_rows * cut.cluster_columns;
 }
 
-// The ranks of a cluster:    0 2
-//                            1 3
-DEVICE_FUNCTION int row_in_cluster(const tiling &cut) {
-    return cluster_rank() & (cut.cluster_rows - 1);
-}
-
-DEVICE_FUNCTION int column_in_cluster(const tiling &cut) {
-    return cluster_rank() >> (cut.cluster_rows - 1);
-}
-
 struct assignment {
     int row, column;
     int split, first_k_tile, k_tiles;
-    bool backwards;
+    bool backwards; // along K, in every other wave: the L2 still holds where the last one ended
 };
+
+DEVICE_FUNCTION unsigned stack_of(const schedule &plan, unsigned job) {
+    return job >> (cluster_size(plan.cut) - 1);
+}
+
+DEVICE_FUNCTION int split_of(const schedule &plan, unsigned job) {
+    return plan.cut.splits > 1 ? stack_of(plan, job) / (plan.stacks_down * plan.stacks_across) : 0;
+}
+
+DEVICE_FUNCTION int k_tiles_of(const schedule &plan, int split) {
+    return min(plan.k_tiles_per_split, plan.k_tiles - split * plan.k_tiles_per_split);
+}
 
 // Down the columns of a band, and back along the next band so that the L2 still holds its first B.
 DEVICE_FUNCTION assignment assignment_of(const schedule &plan, unsigned job) {
     const tiling &cut = plan.cut;
-    const unsigned stacks = plan.stacks_down * plan.stacks_across;
-    unsigned stack = job >> (cut.cluster_rows + cut.cluster_columns - 2);
-    const int split = cut.splits > 1 ? stack / stacks : 0;
-    stack -= split * stacks;
-
+    const int split = split_of(plan, job);
+    const unsigned stack = stack_of(plan, job) - split * plan.stacks_down * plan.stacks_across;
     const unsigned band_stacks = cut.band * plan.stacks_across;
     const unsigned band = stack / band_stacks, within = stack % band_stacks;
     const unsigned height = min(cut.band, plan.stacks_down - (int)band * cut.band);
     const int down = band * cut.band + within % height;
     const int across = band % 2 ? plan.stacks_across - 1 - within / height : within / height;
-    const int first_k_tile = split * plan.k_tiles_per_split;
-    return {(down * cut.cluster_rows + row_in_cluster(cut)) * cut.tile_rows,
-            (across * cut.cluster_columns + column_in_cluster(cut)) * cut.tile_columns, split,
-            first_k_tile, min(plan.k_tiles_per_split, plan.k_tiles - first_k_tile)};
+    const int rank = cluster_rank();
+    return {(cut.cluster_rows == 2 ? 2 * down + rank : down) * cut.tile_rows,
+            (cut.cluster_columns == 2 ? 2 * across + rank : across) * cut.tile_columns, split,
+            split * plan.k_tiles_per_split, k_tiles_of(plan, split)};
 }
 
-// Two blocks that need the same tile each fetch half of it, for both.
-struct share {
-    int tile_rows;  // along M for A, and N for B
-    int half;       // 0 or 1
-    uint16_t ranks; // of the two; 0 if this block fetches the whole tile for itself
+// The maps of A or B. TMA takes nine cycles for each row of zeros beyond the edge, which makes an
+// edge tile the slowest of all. So `edge` has a box of just the rows that exist, and the rest of
+// the tile keeps what it had: those rows only reach sums that are never stored.
+struct edged_maps {
+    CUtensorMap whole, edge;
+    int extent; // along M or N
 };
 
-DEVICE_FUNCTION share share_of_a(const tiling &cut) {
-    const int ranks = (1 | 1 << cut.cluster_rows) << row_in_cluster(cut);
-    return {cut.tile_rows, column_in_cluster(cut),
-            (uint16_t)(cut.cluster_columns == 2 ? ranks : 0)};
+// encode(map, box_rows) makes either.
+template <typename Encode>
+static cb_status make_both_maps(edged_maps *maps, int64_t extent, int box_rows, Encode encode) {
+    maps->extent = (int)extent;
+    TRY(encode(&maps->whole, box_rows));
+    maps->edge = maps->whole;
+    return extent % box_rows ? encode(&maps->edge, (int)(extent % box_rows)) : CB_SUCCESS;
 }
 
-DEVICE_FUNCTION share share_of_b(const tiling &cut) {
-    const int ranks = 0b11 << 2 * column_in_cluster(cut);
-    return {cut.tile_columns, row_in_cluster(cut), (uint16_t)(cut.cluster_rows == 2 ? ranks : 0)};
+// What one block fetches of a tile. Two blocks that need the same tile each fetch half, for both.
+struct share {
+    const CUtensorMap *map; // null if all of it lies beyond the edge
+    int tile_first, inside; // where the tile starts along M or N, and how many of its rows exist
+    int half, skipped;      // 0 or 1, and the rows before it
+    uint16_t ranks;         // of the two; 0 if this block fetches the whole tile for itself
+};
+
+DEVICE_FUNCTION share share_of(const edged_maps &maps, int tile_first, int tile_rows, int sharers) {
+    const int half = sharers == 2 ? cluster_rank() : 0, box_rows = tile_rows >> (sharers - 1);
+    const int left = maps.extent - tile_first - half * box_rows;
+    return {left >= box_rows ? &maps.whole
+            : left > 0       ? &maps.edge
+                             : nullptr,
+            tile_first,
+            max(0, min(maps.extent - tile_first, tile_rows)),
+            half,
+            half * box_rows,
+            (uint16_t)(sharers == 2 ? 0b11 : 0)};
 }

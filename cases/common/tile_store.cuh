@@ -11,22 +11,6 @@
 #include <ptx/mma.cuh>
 #include <ptx/tma.cuh>
 
-enum delivery {
-    HELD_FOR_TMA,
-    HELD_FOR_LANES, // rows that TMA cannot address
-    STRAIGHT,       // fp32 sums as they are, from registers
-    BY_SLICES,      // anything, while the tensor cores wait
-};
-
-static inline delivery delivery_for(const epilogue &to) {
-    const int multiple = to.is_f32 ? 2 : CHUNK_BYTES / sizeof(bf16);
-    const bool is_regular = is_aligned(to.out, to.is_f32 ? sizeof(float2) : CHUNK_BYTES) &&
-                            to.pitch % multiple == 0 && to.columns % multiple == 0;
-    if (to.is_f32)
-        return is_regular && is_bare(to) ? STRAIGHT : BY_SLICES;
-    return to.beta != 0 ? BY_SLICES : is_regular ? HELD_FOR_TMA : HELD_FOR_LANES;
-}
-
 // A warp's own shared memory, for whichever delivery the launch uses.
 union outbox {
     swizzled_tile<SLICE_ROWS> rounded[2];
@@ -63,26 +47,54 @@ DEVICE_FUNCTION void load_biases(uint32_t (&biases)[COUNT], const epilogue &to, 
     }
 }
 
+// With a beta, the registers that will hold the strip first hold the old C, from a main loop ahead.
 template <int WIDTH>
-DEVICE_FUNCTION void hold(held_strip<WIDTH> &held, const float (&sums)[WIDTH / 2],
-                          const epilogue &to, const uint32_t (&biases)[slices_in(WIDTH)]) {
-    if (is_bare(to)) { // the tensor cores are waiting
+DEVICE_FUNCTION void load_addends(held_strip<WIDTH> &held, const epilogue &to, int first_row,
+                                  int first_column) {
+    const int row = first_row + threadIdx.x % WARP / 4, column = first_column + threadIdx.x % 4 * 2;
+    const int columns = (int)to.columns - column;
 #pragma unroll
-        for (int i = 0; i < WIDTH / 4; i++)
-            held.matrices[i / 4][i % 4] = round_pair(sums[2 * i], sums[2 * i + 1]);
-        return;
+    for (int lower = 0; lower < 2; lower++) {
+        const bf16 *old = static_cast<const bf16 *>(to.out) + (row + lower * 8) * to.pitch + column;
+#pragma unroll
+        for (int i = lower; i < WIDTH / 4; i += 2)
+            if (row + lower * 8 < to.rows && i / 2 * 8 < columns)
+                held.matrices[i / 4][i % 4] = *reinterpret_cast<const uint32_t *>(old + i / 2 * 8);
     }
+}
+
+template <bool WITH_BETA, int WIDTH>
+DEVICE_FUNCTION void hold_finished(held_strip<WIDTH> &held, const float (&sums)[WIDTH / 2],
+                                   const epilogue &to, const uint32_t (&biases)[slices_in(WIDTH)]) {
     const uint32_t floor = to.relu ? 0 : round_pair(-INFINITY, -INFINITY);
 #pragma unroll
     for (int group = 0; group < WIDTH / 8; group++) { // of eight columns
-        const uint32_t pair =
+        const uint32_t bias =
             __shfl_sync(ALL_LANES, biases[group / 8], group % 8 * 4 + threadIdx.x % 4);
 #pragma unroll
-        for (int i = 2 * group; i < 2 * group + 2; i++)
-            held.matrices[i / 4][i % 4] =
-                larger_pair(floor, round_pair(fmaf(to.alpha, sums[2 * i], left_of(pair)),
-                                              fmaf(to.alpha, sums[2 * i + 1], right_of(pair))));
+        for (int i = 2 * group; i < 2 * group + 2; i++) {
+            uint32_t &pair = held.matrices[i / 4][i % 4];
+            const float left =
+                WITH_BETA ? fmaf(to.beta, left_of(pair), left_of(bias)) : left_of(bias);
+            const float right =
+                WITH_BETA ? fmaf(to.beta, right_of(pair), right_of(bias)) : right_of(bias);
+            pair = larger_pair(floor, round_pair(fmaf(to.alpha, sums[2 * i], left),
+                                                 fmaf(to.alpha, sums[2 * i + 1], right)));
+        }
     }
+}
+
+template <int WIDTH>
+DEVICE_FUNCTION void hold(held_strip<WIDTH> &held, const float (&sums)[WIDTH / 2],
+                          const epilogue &to, const uint32_t (&biases)[slices_in(WIDTH)]) {
+    if (is_bare(to)) // the tensor cores are waiting
+#pragma unroll
+        for (int i = 0; i < WIDTH / 4; i++)
+            held.matrices[i / 4][i % 4] = round_pair(sums[2 * i], sums[2 * i + 1]);
+    else if (to.beta == 0)
+        hold_finished<false>(held, sums, to, biases);
+    else
+        hold_finished<true>(held, sums, to, biases);
 }
 
 // Each store covers 64 bytes of one row, wherever they start.

@@ -30,19 +30,25 @@ static int64_t stacks_of(const product_size *work, const tiling *cut) {
 }
 
 static int resident_clusters(const cb_context *context, const tiling *cut) {
-    const int size = cut->cluster_rows * cut->cluster_columns;
-    return size == 4 ? context->sm_count / 16 * 4 + (context->sm_count < 16)
-                     : context->sm_count / size;
+    return (int)greater(1, context->sm_count / (cut->cluster_rows * cut->cluster_columns));
+}
+
+static int stages_for(const cb_context *context, tiling cut, int outbox_halves) {
+    cut.outbox_halves = outbox_halves;
+    const int room = (int)context->shared_limit - bytes_before_ring(cut);
+    return (int)lesser(room / stage_bytes(cut.tile_rows, cut.tile_columns), MOST_STAGES);
 }
 
 static tiling completed(const cb_context *context, const product_size *work, tiling cut) {
-    enum { BAND_ROWS = 2048 };
+    enum { BAND_ROWS = 2048, SHORT_K_TILES = 5 };
     const int64_t jobs = stacks_of(work, &cut) * cut.splits;
     const int64_t waves = ceil_div(jobs, resident_clusters(context, &cut));
-    const int room = (int)context->shared_limit - bytes_before_ring(cut.tile_rows);
-    cut.stages = (int)lesser(room / stage_bytes(cut.tile_rows, cut.tile_columns), MOST_STAGES);
-    cut.blocks = (int)lesser(jobs, resident_clusters(context, &cut)) * cut.cluster_rows *
-                 cut.cluster_columns;
+    const bool may_halve = !work->needs_whole_outbox && work->k_tiles > SHORT_K_TILES;
+    cut.outbox_halves =
+        may_halve && stages_for(context, cut, 1) > stages_for(context, cut, 2) ? 1 : 2;
+    cut.stages = stages_for(context, cut, cut.outbox_halves);
+    // No more than finish in as many waves: the power that the others would draw buys clock.
+    cut.blocks = (int)ceil_div(jobs, waves) * cut.cluster_rows * cut.cluster_columns;
     cut.band = BAND_ROWS / (cut.tile_rows * cut.cluster_rows);
     cut.nanoseconds = predict(context, work, &cut, waves);
     return cut;
@@ -74,11 +80,14 @@ int list_tilings(const cb_context *context, const product_size *work, tiling *ti
     for (const struct tile_shape *tile = TILES; tile < TILES + COUNT_OF(TILES); tile++) {
         if (work->is_transposed && !tile->takes_panels)
             continue;
-        for (int down = 1; down <= (work->rows > tile->rows ? 2 : 1); down++)
-            for (int across = 1; across <= (work->columns > tile->columns ? 2 : 1); across++)
-                count +=
-                    list_splits(context, work, (tiling){tile->rows, tile->columns, down, across, 1},
-                                tilings + count);
+        count += list_splits(context, work, (tiling){tile->rows, tile->columns, 1, 1, 1},
+                             tilings + count);
+        if (work->rows > tile->rows)
+            count += list_splits(context, work, (tiling){tile->rows, tile->columns, 2, 1, 1},
+                                 tilings + count);
+        if (work->columns > tile->columns)
+            count += list_splits(context, work, (tiling){tile->rows, tile->columns, 1, 2, 1},
+                                 tilings + count);
     }
     return count;
 }

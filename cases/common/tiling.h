@@ -9,24 +9,28 @@ enum { K_TILE = 64, MOST_STAGES = 8 };
 
 typedef struct product_size {
     int64_t rows, columns, k_tiles;
-    double bytes;       // that must cross the memory bus, whatever the tiling
-    bool is_transposed; // a factor arrives in panels, for which there are fewer kernels
+    double bytes;         // that must cross the memory bus, whatever the tiling
+    bool is_transposed;   // a factor arrives in panels, for which there are fewer kernels
+    bool straddles_lines; // its rows do not start on the L2's lines, so each costs two requests
+    bool needs_whole_outbox;
 } product_size;
 
-// A cluster works on a stack of tiles. Its blocks side by side share their tile of A, and those
-// one above the other share their tile of B.
+// A cluster is one block, or two that share their tile of A (side by side) or of B (one above the
+// other). Clusters of four would leave a tenth of the SMs idle. A stack is the tiles of one
+// cluster.
 typedef struct tiling {
     int tile_rows, tile_columns;
     int cluster_rows, cluster_columns; // 1 or 2 blocks
     int splits;                        // of K; partial_sums.cuh adds them up
     int stages, blocks;
+    int outbox_halves;  // 2, or 1 to make room for another stage
     int band;           // in stacks: schedule.cuh walks down the columns of one band at a time
     double nanoseconds; // predicted
-    bool snakes;
+
 } tiling;
 
 // Every tiling that the pipeline can run, up to MOST_TILINGS. Returns their number.
-enum { MOST_TILINGS = 192 };
+enum { MOST_TILINGS = 144 };
 int list_tilings(const cb_context *context, const product_size *work, tiling *tilings);
 
 // The one predicted to be fastest. It depends only on the sizes and the card.
@@ -37,8 +41,8 @@ SHARED_FUNCTION int consumer_warps(int tile_rows) {
     return tile_rows == 64 ? 4 : 8;
 }
 
-SHARED_FUNCTION int bytes_before_ring(int tile_rows) {
-    return 1024 + consumer_warps(tile_rows) * 4096;
+SHARED_FUNCTION int bytes_before_ring(tiling cut) {
+    return 1024 + consumer_warps(cut.tile_rows) * cut.outbox_halves * 2048;
 }
 
 SHARED_FUNCTION int stage_bytes(int tile_rows, int tile_columns) {

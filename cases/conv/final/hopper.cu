@@ -5,15 +5,13 @@
 
 #include <ptx/im2col.cuh>
 
-struct pixel_source {
+struct pixel_source : edged_maps {
     static constexpr bool ALONG_K = true;
-    CUtensorMap map;
     geometry sizes;
 };
 
-struct tap_source {
+struct tap_source : edged_maps {
     static constexpr bool ALONG_K = true;
-    CUtensorMap map;
     int channels;
 };
 
@@ -26,33 +24,29 @@ struct tap_cursor {
     int filter, tap, channel;
 };
 
-DEVICE_FUNCTION int skipped_rows(const share &part) {
-    return part.half * part.tile_rows / 2;
-}
-
 DEVICE_FUNCTION tap_cursor first_tap(int filter, int channels, const assignment &work) {
     const unsigned tiles_per_tap = ceil_div(channels, K_TILE);
     return {filter, (int)(work.first_k_tile / tiles_per_tap),
             (int)(work.first_k_tile % tiles_per_tap) * K_TILE};
 }
 
-DEVICE_FUNCTION tap_cursor cursor_at(const tap_source &source, const share &part, int first,
+DEVICE_FUNCTION tap_cursor cursor_at(const tap_source &source, const share &part,
                                      const assignment &work) {
-    return first_tap(first + skipped_rows(part), source.channels, work);
+    return first_tap(part.tile_first + part.skipped, source.channels, work);
 }
 
 DEVICE_FUNCTION void fetch(const tap_source &source, const share &part, tap_cursor &at,
                            uint8_t *tile, mbarrier *full) {
-    tma_load_taps(tile + skipped_rows(part) * ROW_BYTES, &source.map, at.filter, at.tap, at.channel,
-                  full, part.ranks);
+    tma_load_taps(tile + part.skipped * ROW_BYTES, part.map, at.filter, at.tap, at.channel, full,
+                  part.ranks);
     at.channel += K_TILE;
     if (at.channel >= source.channels)
         at = {at.filter, at.tap + 1, 0};
 }
 
-DEVICE_FUNCTION pixel_cursor cursor_at(const pixel_source &source, const share &part, int first,
+DEVICE_FUNCTION pixel_cursor cursor_at(const pixel_source &source, const share &part,
                                        const assignment &work) {
-    const window corner = window_of<unsigned>(source.sizes, first + skipped_rows(part));
+    const window corner = window_of<unsigned>(source.sizes, part.tile_first + part.skipped);
     const tap_cursor start = first_tap(0, source.sizes.channels, work);
     return {{(int)corner.image, corner.row, corner.column},
             work.first_k_tile
@@ -64,7 +58,7 @@ DEVICE_FUNCTION void fetch(const pixel_source &source, const share &part, pixel_
                            uint8_t *tile, mbarrier *full) {
     const geometry &sizes = source.sizes;
     tap &offset = at.offset;
-    tma_load_pixels(tile + skipped_rows(part) * ROW_BYTES, &source.map, at.corner, offset.down,
+    tma_load_pixels(tile + part.skipped * ROW_BYTES, part.map, at.corner, offset.down,
                     offset.across, offset.channel, full, part.ranks);
     offset.channel += K_TILE;
     if (offset.channel >= sizes.channels)
@@ -84,17 +78,27 @@ bool suits_hopper(const cb_context *context, const convolution &job) {
 
 product_size size_of(const convolution &job) {
     const double inputs = (double)job.images * job.down.size * job.across.size * job.channels;
-    return {job.pixels, job.filters,
+    return {job.pixels,
+            job.filters,
             job.down.taps * job.across.taps * ceil_div(job.channels, K_TILE),
-            (inputs + (double)job.filters * (double)(job.depth + job.pixels)) * sizeof(bf16)};
+            (inputs + (double)job.filters * (double)(job.depth + job.pixels)) * sizeof(bf16),
+            false,
+            job.channels % K_TILE != 0};
 }
 
 cb_status convolve_on_hopper(cb_context *context, const convolution &job, const tiling &cut) {
-    pixel_source pixels = {.sizes = job};
-    tap_source taps = {.channels = job.channels};
-    TRY(make_pixel_map(&pixels.map, job.in, job.images, job.down, job.across, job.channels,
-                       cut.tile_rows / cut.cluster_columns));
-    TRY(make_tap_map(&taps.map, job.filter, job.filters, job.down.taps * job.across.taps,
-                     job.channels, cut.tile_columns / cut.cluster_rows));
+    pixel_source pixels = {{}, job};
+    tap_source taps = {{}, job.channels};
+    TRY(make_both_maps(&pixels, job.pixels, cut.tile_rows / cut.cluster_columns,
+                       [&](CUtensorMap *map, int box_rows) {
+                           return make_pixel_map(map, job.in, job.images, job.down, job.across,
+                                                 job.channels, box_rows);
+                       }));
+    TRY(make_both_maps(&taps, job.filters, cut.tile_columns / cut.cluster_rows,
+                       [&](CUtensorMap *map, int box_rows) {
+                           return make_tap_map(map, job.filter, job.filters,
+                                               job.down.taps * job.across.taps, job.channels,
+                                               box_rows);
+                       }));
     return run_pipeline(context, pixels, taps, size_of(job), cut, job.out);
 }

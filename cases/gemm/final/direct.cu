@@ -9,7 +9,7 @@
 
 #include <ptx/mma.cuh>
 
-constexpr int TILE = 32, TILE_K = 128, WARPS = 8, THREADS = WARPS * WARP;
+constexpr int TILE = 32, THIN = 8, TILE_K = 128, WARPS = 8, THREADS = WARPS * WARP;
 constexpr int PADDED_K = TILE_K + 8; // puts the eight rows of an ldmatrix in different banks
 
 struct alignas(16) padded_tile {
@@ -39,30 +39,40 @@ DEVICE_FUNCTION tile_place place_of(int thread, int i) {
     return {thread % TILE, thread / TILE + i * (THREADS / TILE)};
 }
 
+// The instructions are the cost here, so a thin factor skips those for rows that it lacks. What the
+// tile holds there only reaches sums that are never stored.
+template <typename Word, bool ALONG_K, typename Visit>
+DEVICE_FUNCTION void for_each_word(int rows, Visit visit) {
+    constexpr int COUNT = tile_words<Word>::COUNT, FIRST = ALONG_K ? COUNT * THIN / TILE : COUNT;
+#pragma unroll
+    for (int i = 0; i < FIRST; i++)
+        visit(i, place_of<Word, ALONG_K>(threadIdx.x, i));
+    if (rows > THIN)
+#pragma unroll
+        for (int i = FIRST; i < COUNT; i++)
+            visit(i, place_of<Word, ALONG_K>(threadIdx.x, i));
+}
+
 template <bool ALONG_K, typename Word>
-DEVICE_FUNCTION void load(tile_words<Word> &loaded, const factor &from, int64_t first,
+DEVICE_FUNCTION void load(tile_words<Word> &loaded, const factor &from, int64_t first, int rows,
                           int64_t first_k, int depth) {
-    const int rows = (int)lesser(from.extent - first, TILE);
     const tile_place start = place_of<Word, ALONG_K>(threadIdx.x, 0),
                      step = place_of<Word, ALONG_K>(0, 1);
     const bf16 *source =
         from.data + (ALONG_K ? (first + start.row) * from.pitch + first_k + start.k
                              : (first_k + start.k) * from.pitch + first + start.row);
-#pragma unroll
-    for (int i = 0; i < loaded.COUNT; i++, source += (step.row + step.k) * from.pitch) {
-        const tile_place at = place_of<Word, ALONG_K>(threadIdx.x, i);
+    for_each_word<Word, ALONG_K>(rows, [&](int i, tile_place at) {
         loaded.words[i] =
             at.row < rows && at.k < depth ? *reinterpret_cast<const Word *>(source) : 0;
-    }
+        source += (step.row + step.k) * from.pitch;
+    });
 }
 
 template <bool ALONG_K, typename Word>
-DEVICE_FUNCTION void store(padded_tile &tile, const tile_words<Word> &loaded) {
-#pragma unroll
-    for (int i = 0; i < loaded.COUNT; i++) {
-        const tile_place at = place_of<Word, ALONG_K>(threadIdx.x, i);
+DEVICE_FUNCTION void store(padded_tile &tile, const tile_words<Word> &loaded, int rows) {
+    for_each_word<Word, ALONG_K>(rows, [&](int i, tile_place at) {
         *reinterpret_cast<Word *>(&tile.values[at.row][at.k]) = loaded.words[i];
-    }
+    });
 }
 
 // Each warp owns 16 rows by 8 columns. The grid is columns by rows by splits.
@@ -76,11 +86,13 @@ static __global__ void __launch_bounds__(THREADS, 3)
     const int64_t first_row = (int64_t)(blockIdx.x % tiles_down) * TILE,
                   first_column = (int64_t)(blockIdx.x / tiles_down) * TILE;
     const int64_t begin = blockIdx.y * k_per_split, end = lesser(begin + k_per_split, job.k);
-    tile_words<Word> a_words, b_words;
+    const int rows = (int)lesser(job.a.extent - first_row, TILE),
+              columns = (int)lesser(job.b.extent - first_column, TILE);
+    tile_words<Word> a_words = {}, b_words = {};
     const auto depth_from = [&](int64_t first_k) { return (int)lesser(end - first_k, TILE_K); };
     const auto load_both = [&](int64_t first_k) {
-        load<A_ALONG_K>(a_words, job.a, first_row, first_k, depth_from(first_k));
-        load<B_ALONG_K>(b_words, job.b, first_column, first_k, depth_from(first_k));
+        load<A_ALONG_K>(a_words, job.a, first_row, rows, first_k, depth_from(first_k));
+        load<B_ALONG_K>(b_words, job.b, first_column, columns, first_k, depth_from(first_k));
     };
     let_next_grid_start();
     wait_for_previous_grid();
@@ -88,12 +100,12 @@ static __global__ void __launch_bounds__(THREADS, 3)
     float sums[4] = {};
     load_both(begin);
     for (int64_t first_k = begin; first_k < end; first_k += TILE_K) {
-        store<A_ALONG_K>(a_tile, a_words);
-        store<B_ALONG_K>(b_tile, b_words);
+        store<A_ALONG_K>(a_tile, a_words, rows);
+        store<B_ALONG_K>(b_tile, b_words, columns);
         __syncthreads(); // the tiles are written
         if (first_k + TILE_K < end)
             load_both(first_k + TILE_K);
-        for (int k = 0; k < depth_from(first_k) && first_row + row < job.a.extent; k += 32) {
+        for (int k = 0; k < depth_from(first_k) && row < rows && column < columns; k += 32) {
             uint32_t a[2][4], b[4];
             load_matrices(a[0], &a_tile.values[row + lane % 16][k + lane / 16 * 8]);
             load_matrices(a[1], &a_tile.values[row + lane % 16][k + 16 + lane / 16 * 8]);

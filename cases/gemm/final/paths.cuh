@@ -25,11 +25,25 @@ static inline product product_of(const cb_gemm_args &gemm) {
                   gemm.activation == CB_RELU, gemm.output_type == CB_F32}};
 }
 
+static inline bool is_fetchable(const factor &matrix) {
+    return is_aligned(matrix.data, 16) && matrix.pitch % 8 == 0;
+}
+
+// One that is not fetchable will have been repacked onto lines.
+static inline bool straddles_lines(const factor &matrix) {
+    return is_fetchable(matrix) && matrix.pitch > K_TILE &&
+           (!is_aligned(matrix.data, 128) || matrix.pitch % K_TILE != 0);
+}
+
 static inline product_size size_of(const product &job) {
     const double m = (double)job.a.extent, n = (double)job.b.extent;
-    return {job.a.extent, job.b.extent, ceil_div(job.k, K_TILE),
+    return {job.a.extent,
+            job.b.extent,
+            ceil_div(job.k, K_TILE),
             (m + n) * (double)job.k * sizeof(bf16) + m * n * (job.c.is_f32 ? 4 : 2),
-            !job.a.along_k || !job.b.along_k};
+            !job.a.along_k || !job.b.along_k,
+            straddles_lines(job.a) || straddles_lines(job.b),
+            delivery_for(job.c) == BY_SLICES};
 }
 
 // The scratch memory that a factor needs before this card's 16-byte copies can fetch it; 0 if they

@@ -14,7 +14,7 @@ static bool must_transpose(const cb_context *context, const factor &matrix) {
 
 int64_t repacked_bytes(const cb_context *context, const factor &matrix, int64_t k) {
     const bool transposes = must_transpose(context, matrix);
-    if (!transposes && is_aligned(matrix.data, 16) && matrix.pitch % 8 == 0)
+    if (!transposes && is_fetchable(matrix))
         return 0;
     const int64_t elements = matrix.along_k || transposes ? matrix.extent * packed_pitch(k)
                                                           : k * packed_pitch(matrix.extent);
