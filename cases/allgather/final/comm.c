@@ -63,7 +63,9 @@ cb_status cb_comm_create(cb_comm **comm, cb_context *context, const cb_comm_args
     if (!comm)
         return refuse(CB_INVALID_ARGUMENT, "comm is null");
     *comm = NULL;
-    TRY(allocate(comm, context, args, -1));
+    const cb_status allocated = allocate(comm, context, args, -1);
+    if (!*comm)
+        return allocated;
     const cb_status status = start_one(*comm);
     if (status != CB_SUCCESS) {
         cb_comm_destroy(*comm);
@@ -74,7 +76,9 @@ cb_status cb_comm_create(cb_comm **comm, cb_context *context, const cb_comm_args
 
 static cb_status start_all(cb_comm **comms, cb_context *const *contexts, const cb_comm_args *args) {
     rank_card all[CB_MAX_RANKS] = {0}, next[CB_MAX_RANKS] = {0};
-    TRY(allocate(&comms[0], contexts[0], args, 0));
+    const cb_status allocated = allocate(&comms[0], contexts[0], args, 0);
+    if (!comms[0])
+        return allocated;
     const int ranks = comms[0]->circle.ranks;
     for (int rank = 1; rank < ranks; rank++) {
         TRY(allocate(&comms[rank], contexts[rank], args, rank));

@@ -5,8 +5,7 @@
 
 BEGIN_C
 
-// A channel is one block on every rank. It has its own slice of each message, and talks only to
-// itself.
+// A channel is one block on every rank. It talks only to itself.
 enum {
     CHANNEL_THREADS = 512,
     MOST_CHANNELS = 128,
@@ -31,6 +30,7 @@ typedef struct channel_box {
 typedef struct mailbox {
     uint64_t failure;             // a failure_word, from whichever rank saw it first
     uint64_t notes[CB_MAX_RANKS]; // for the start-up proof, and for sizes on the way through NCCL
+    unsigned tickets;             // its own blocks', and zero between calls
     channel_box channels[MOST_CHANNELS];
     packet packets[PACKET_CHANNELS][2][CB_MAX_RANKS][PACKET_ROUNDS * CHANNEL_THREADS];
 } __attribute__((aligned(256))) mailbox; // then the staging area: [channel][2][rank][PIECE_BYTES]

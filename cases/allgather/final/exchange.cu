@@ -78,20 +78,41 @@ static __global__ void __launch_bounds__(CHANNEL_THREADS, 2)
 
 struct target_list { // in shared memory
     char *targets[CB_MAX_RANKS];
+    unsigned turns[2];
 };
 
-// Copies this rank's bytes to place(peer) for each peer, the next rank first. In place, its own are
-// there.
+// Lists where this rank's bytes go: place(peer) for each peer, the next rank first, and its own
+// output. Returns how many of those need writing, which in place is not the last.
 template <typename Place>
-DEVICE_FUNCTION void push(const gather_job &job, target_list &list, int64_t first, int64_t bytes,
-                          Place place) {
-    char *own = job.out + job.rank * job.bytes + first;
+DEVICE_FUNCTION int list_targets(const gather_job &job, target_list &list, Place place) {
+    char *own = job.out + job.rank * job.bytes;
     if ((int)threadIdx.x < job.ranks)
         list.targets[threadIdx.x] = (int)threadIdx.x == job.ranks - 1
                                         ? own
                                         : place((job.rank + 1 + threadIdx.x) % job.ranks);
     __syncthreads(); // the list is written
-    spread(job.in + first, list.targets, job.ranks - (own == job.in + first), bytes);
+    return job.ranks - (own == job.in);
+}
+
+// The blocks draw tickets for the message, a turn at a time, so those that are served faster take
+// more. Any may write any part: a rank's call ends only when all its channels have met.
+DEVICE_FUNCTION void push(const gather_job &job, const meeting_room &room, target_list &list) {
+    const int count = list_targets(
+        job, list, [&](int peer) { return room.headers[peer].out + job.rank * job.bytes; });
+    const int skew = (uintptr_t)list.targets[0] % LINE; // so that turns end on a line
+    const unsigned turns = ceil_div(job.bytes + skew, TURN_BYTES);
+    unsigned *tickets = &job.mailboxes[job.rank]->tickets;
+    for (unsigned turn = blockIdx.x, half = 0; turn < turns; turn = list.turns[half], half ^= 1) {
+        const unsigned ticket = threadIdx.x == 0 ? atomicAdd(tickets, 1U) : 0;
+        const int64_t first = (int64_t)turn * TURN_BYTES - skew;
+        spread(job.in, list.targets, count, greater(first, 0),
+               lesser(first + TURN_BYTES, job.bytes));
+        if (threadIdx.x == 0)
+            list.turns[half] = gridDim.x + ticket;
+        if (threadIdx.x == 0 && ticket == turns - 1) // one is drawn in every turn
+            *tickets = 0;
+        __syncthreads(); // the next turn is known
+    }
 }
 
 DEVICE_FUNCTION char *staging_area(const circle &ranks, int owner, uint64_t step, int sender) {
@@ -104,17 +125,18 @@ DEVICE_FUNCTION char *staging_area(const circle &ranks, int owner, uint64_t step
 DEVICE_FUNCTION void gather_staged(const gather_job &job, meeting_room &room, target_list &list,
                                    uint64_t step, int64_t begin, int64_t end) {
     for (int64_t first = begin; first < end; first += PIECE_BYTES) {
-        const int64_t bytes = lesser(end - first, PIECE_BYTES);
+        const int64_t last = lesser(first + PIECE_BYTES, end);
         step++;
-        push(job, list, first, bytes,
-             [&](int peer) { return staging_area(job, peer, step, job.rank); });
+        const int count = list_targets(
+            job, list, [&](int peer) { return staging_area(job, peer, step, job.rank) - first; });
+        spread(job.in, list.targets, count, first, last);
         if (!meet(job, room, step, true))
             return;
 #pragma unroll 1
         for (int peer = 0; peer < job.ranks; peer++) {
             char *const segment = job.out + peer * job.bytes + first;
             if (peer != job.rank)
-                spread_alike(staging_area(job, job.rank, step, peer), &segment, 1, bytes);
+                spread_alike(staging_area(job, job.rank, step, peer), &segment, 1, 0, last - first);
         }
     }
 }
@@ -136,8 +158,7 @@ static __global__ void __launch_bounds__(CHANNEL_THREADS, 2)
         gather_staged(job, room, list, step, begin, end);
         return;
     }
-    push(job, list, begin, end - begin,
-         [&](int peer) { return room.headers[peer].out + job.rank * job.bytes + begin; });
+    push(job, room, list);
     meet(job, room, step + 1, true); // every segment has arrived
 }
 

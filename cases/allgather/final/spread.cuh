@@ -5,24 +5,32 @@
 #include "allgather/final/comm.h"
 #include "common/launch.cuh"
 
+#include <ptx/cache.cuh>
+
 template <typename Word>
 DEVICE_FUNCTION uint4 load_in_words(const char *source) {
+    constexpr int WORDS = 16 / sizeof(Word);
     union {
-        Word words[sizeof(uint4) / sizeof(Word)];
+        Word words[WORDS];
         uint4 whole;
     } chunk;
 #pragma unroll
-    for (size_t i = 0; i < COUNT_OF(chunk.words); i++)
+    for (int i = 0; i < WORDS; i++)
         chunk.words[i] = reinterpret_cast<const Word *>(source)[i];
     return chunk.whole;
 }
 
+constexpr int LINE = 128, MOST_LOADS = 4, TURN_BYTES = CHANNEL_THREADS * MOST_LOADS * sizeof(uint4);
+
+// A warp's chunks lie side by side. No one on this SM reads them again.
 template <typename Word, int LOADS>
 DEVICE_FUNCTION void spread_chunks(const char *source, char *const *targets, int count,
                                    int64_t begin, int64_t end) {
-    constexpr int STEP = CHANNEL_THREADS * sizeof(uint4);
+    constexpr int STEP = WARP * sizeof(uint4);
+    const int own = threadIdx.x / WARP * LOADS * STEP + threadIdx.x % WARP * sizeof(uint4);
 #pragma unroll 1
-    for (int64_t first = begin + threadIdx.x * sizeof(uint4); first < end; first += LOADS * STEP) {
+    for (int64_t first = begin + own; first < end;
+         first += CHANNEL_THREADS * LOADS * sizeof(uint4)) {
         const int left = (int)lesser(end - first, LOADS * STEP);
         uint4 chunks[LOADS];
 #pragma unroll
@@ -34,34 +42,35 @@ DEVICE_FUNCTION void spread_chunks(const char *source, char *const *targets, int
 #pragma unroll
             for (int i = 0; i < LOADS; i++)
                 if (i * STEP < left)
-                    *reinterpret_cast<uint4 *>(to + i * STEP) = chunks[i];
+                    store_streaming(reinterpret_cast<uint4 *>(to + i * STEP), chunks[i]);
         }
     }
 }
 
-// The targets must be equally far from a multiple of 16.
+// Bytes `first` to `last` of the source go to the same places in targets that are equally far from
+// a multiple of 16.
 DEVICE_FUNCTION void spread_alike(const char *source, char *const *targets, int count,
-                                  int64_t bytes) {
-    constexpr int LINE = 128;
-    const int64_t begin = lesser(-(uintptr_t)targets[0] % LINE, bytes),
-                  end = bytes - (bytes - begin) % sizeof(uint4);
-    const int64_t odd_byte = threadIdx.x < begin ? threadIdx.x : end + threadIdx.x - begin;
-    for (int target = 0; target < count && odd_byte < bytes; target++)
+                                  int64_t first, int64_t last) {
+    const int64_t begin = lesser(first + -(uintptr_t)(targets[0] + first) % LINE, last),
+                  end = last - (last - begin) % sizeof(uint4);
+    const int64_t odd_byte =
+        first + threadIdx.x < begin ? first + threadIdx.x : end + first + threadIdx.x - begin;
+    for (int target = 0; target < count && odd_byte < last; target++)
         targets[target][odd_byte] = source[odd_byte];
     if (is_aligned(source + begin, sizeof(uint4)))
-        spread_chunks<uint4, 4>(source, targets, count, begin, end);
+        spread_chunks<uint4, MOST_LOADS>(source, targets, count, begin, end);
     else if (is_aligned(source + begin, sizeof(uint32_t)))
-        spread_chunks<uint32_t, 4>(source, targets, count, begin, end);
+        spread_chunks<uint32_t, MOST_LOADS>(source, targets, count, begin, end);
     else
         spread_chunks<uint8_t, 1>(source, targets, count, begin, end);
 }
 
-DEVICE_FUNCTION void spread(const char *source, char *const *targets, int count, int64_t bytes) {
+DEVICE_FUNCTION void spread(const char *source, char *const *targets, int count, int64_t first,
+                            int64_t last) {
 #pragma unroll 1
-    for (int first = 0, alike = 1; first < count; first += alike, alike = 1) {
-        while (first + alike < count &&
-               (targets[first + alike] - targets[first]) % sizeof(uint4) == 0)
+    for (int done = 0, alike = 1; done < count; done += alike, alike = 1) {
+        while (done + alike < count && (targets[done + alike] - targets[done]) % sizeof(uint4) == 0)
             alike++;
-        spread_alike(source, targets + first, alike, bytes);
+        spread_alike(source, targets + done, alike, first, last);
     }
 }
