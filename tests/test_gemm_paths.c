@@ -27,8 +27,9 @@ Test(gemm_paths, every_delivery_is_exact) {
 
 Test(gemm_paths, the_ring_takes_every_count_of_k_tiles) {
     cb_context *context = context_for(HOPPER);
-    const tiling widest = {128,      256, 2, 1, 1, .stages = 4, .blocks = 2, .outbox_halves = 2,
-                           .band = 1};
+    const tiling widest = {
+        128,      256, 2, 1, 1, .stages = 4, .blocks = 2, .early_tiles = 2, .outbox_halves = 2,
+        .band = 1};
     const tiling deepest = {
         64, 64, 1, 1, 1, .stages = MOST_STAGES, .blocks = 1, .outbox_halves = 1, .band = 1};
     for (int k_tiles = 1; k_tiles <= 2 * widest.stages + 1; k_tiles++)

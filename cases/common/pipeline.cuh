@@ -7,6 +7,7 @@
 //
 //     cursor = cursor_at(source, share, assignment)
 //     fetch(source, share, cursor, tile, barrier)     starts the copy of one K tile, and moves on
+//     prefetch(source, share, cursor, k_tiles)        may bring that many into the L2
 //
 // TMA supplies zeros beyond the end of K, so the main loop never sees an edge.
 #pragma once
@@ -50,8 +51,10 @@ DEVICE_FUNCTION void produce(const Source &source, const schedule &plan) {
         const int bytes =
             (Source::ALONG_K ? part.inside : (int)round_up(part.inside, WGMMA_ROWS)) * ROW_BYTES;
         auto cursor = cursor_at(source, part, work);
-        if (job == (int)blockIdx.x)
-            wait_for_previous_grid(); // as late as can be
+        if (job == (int)blockIdx.x) {
+            prefetch(source, part, cursor, min(cut.early_tiles, work.k_tiles));
+            wait_for_previous_grid();
+        }
 #pragma unroll 1
         for (int k_tile = 0; k_tile < work.k_tiles; k_tile++, advance(place, cut.stages)) {
             uint8_t *tile =

@@ -31,12 +31,6 @@ static cb_status status_of_encoding(CUresult result) {
                : refuse(CB_CUDA_ERROR, "the driver refused a tensor map (error %d)", (int)result);
 }
 
-// A promoted request fetches its whole line, which doubles the traffic of a row that straddles two.
-static CUtensorMapL2promotion promotion_for(const void *base, uint64_t pitch_bytes) {
-    return ((uintptr_t)base | pitch_bytes) % BOX_ROW_BYTES ? CU_TENSOR_MAP_L2_PROMOTION_NONE
-                                                           : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
-}
-
 // The contiguous axis comes first.
 static cb_status make_tiled_map(CUtensorMap *map, const void *base, int element_bytes, int axes,
                                 const cuuint64_t *extents, const cuuint64_t *pitch_bytes,
@@ -50,7 +44,7 @@ static cb_status make_tiled_map(CUtensorMap *map, const void *base, int element_
     return status_of_encoding(
         encode_tiled(map, types[element_bytes], axes, (void *)base, extents, pitch_bytes, box,
                      steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                     promotion_for(base, pitch_bytes[0]), CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
+                     CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
 }
 
 cb_status make_tensor_map(CUtensorMap *map, tma_matrix matrix, int box_rows) {
@@ -89,6 +83,6 @@ cb_status make_pixel_map(CUtensorMap *map, const void *base, int64_t images, win
         (cuuint64_t[]){pixel_bytes, row_bytes, down.size * row_bytes},
         (int[]){-across.pad, -down.pad}, (int[]){last_corner(across), last_corner(down)},
         BOX_ROW_BYTES / HALF, box_rows, (cuuint32_t[]){1, across.stride, down.stride, 1},
-        CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, promotion_for(base, pixel_bytes),
-        CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
+        CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+        CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
 }

@@ -1,6 +1,6 @@
 #include "common/tiling.h"
 
-#include <math.h>
+#include "common/tiling_cost.h"
 
 static const struct tile_shape {
     int rows, columns;
@@ -8,21 +8,6 @@ static const struct tile_shape {
 } TILES[] = {{128, 256, true}, {128, 192, false}, {128, 160, false}, {128, 128, true},
              {128, 64, true},  {256, 128, false}, {256, 64, false},  {64, 256, true},
              {64, 192, false}, {64, 160, false},  {64, 128, true},   {64, 64, true}};
-
-static double predict(const cb_context *context, const product_size *work, const tiling *cut,
-                      int64_t waves) {
-    const double area = cut->tile_rows * cut->tile_columns;
-    const double fetch =
-        (cut->tile_rows / cut->cluster_columns + cut->tile_columns / cut->cluster_rows) * 128 /
-        80.0;
-    const double step = fmax(area / 32 / 1.65 * (area < 32768 ? 1.05 : 1), fetch);
-    const double loop = (double)waves * ((double)ceil_div(work->k_tiles, cut->splits) * step + 100);
-    (void)context;
-    return 2000 + fmax(loop, work->bytes / 4000) + area / 32 +
-           (cut->cluster_rows * cut->cluster_columns > 1 ? 300 : 0) +
-           (cut->splits > 1 ? 2000 + (double)work->rows * work->columns * cut->splits * 8 / 5000
-                            : 0);
-}
 
 static int64_t stacks_of(const product_size *work, const tiling *cut) {
     return ceil_div(work->rows, cut->tile_rows * cut->cluster_rows) *
@@ -43,14 +28,16 @@ static tiling completed(const cb_context *context, const product_size *work, til
     enum { BAND_ROWS = 2048, SHORT_K_TILES = 5 };
     const int64_t jobs = stacks_of(work, &cut) * cut.splits;
     const int64_t waves = ceil_div(jobs, resident_clusters(context, &cut));
-    const bool may_halve = !work->needs_whole_outbox && work->k_tiles > SHORT_K_TILES;
+    const bool may_halve =
+        !work->needs_whole_outbox && work->k_tiles > SHORT_K_TILES && cut.tile_rows < 256;
     cut.outbox_halves =
         may_halve && stages_for(context, cut, 1) > stages_for(context, cut, 2) ? 1 : 2;
     cut.stages = stages_for(context, cut, cut.outbox_halves);
     // No more than finish in as many waves: the power that the others would draw buys clock.
     cut.blocks = (int)ceil_div(jobs, waves) * cut.cluster_rows * cut.cluster_columns;
+    cut.early_tiles = 2;
     cut.band = BAND_ROWS / (cut.tile_rows * cut.cluster_rows);
-    cut.nanoseconds = predict(context, work, &cut, waves);
+    cut.nanoseconds = predict_nanoseconds(context, work, &cut, waves);
     return cut;
 }
 

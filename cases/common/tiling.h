@@ -23,6 +23,7 @@ typedef struct tiling {
     int cluster_rows, cluster_columns; // 1 or 2 blocks
     int splits;                        // of K; partial_sums.cuh adds them up
     int stages, blocks;
+    int early_tiles;    // along K, that go into the L2 while the previous kernel is still ending
     int outbox_halves;  // 2, or 1 to make room for another stage
     int band;           // in stacks: schedule.cuh walks down the columns of one band at a time
     double nanoseconds; // predicted

@@ -207,7 +207,8 @@ static void random_shape(uint64_t *state, bool small, char text[SHAPE_TEXT]) {
     const int images = (int)draw_size(state, 64), side = 6 + (int)draw_size(state, 200);
     const int channels = 16 * (int)draw_size(state, 1000 / side),
               filters = 16 * (int)draw_size(state, 1000 / side);
-    const int taps = "\1\3\3\5"[draw_below(state, 4)], stride = draw_below(state, 4) ? 1 : 2;
+    const int taps = (int[]){1, 3, 3, 5}[draw_below(state, 4)],
+              stride = draw_below(state, 4) ? 1 : 2;
     snprintf(text, SHAPE_TEXT, "n=%d h=%d w=%d c=%d k=%d r=%d s=%d stride=%d pad=%d", images, side,
              side, channels, filters, taps, taps, stride, taps / 2);
 }

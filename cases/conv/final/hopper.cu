@@ -67,6 +67,11 @@ DEVICE_FUNCTION void fetch(const pixel_source &source, const share &part, pixel_
         offset = {offset.down + sizes.down.dilation, 0, 0};
 }
 
+// A layer's image was written by the layer before, and is as near as it will get.
+template <typename Cursor>
+DEVICE_FUNCTION void prefetch(const edged_maps & /*source*/, const share & /*part*/,
+                              const Cursor & /*at*/, int /*k_tiles*/) {}
+
 // TMA's coordinates have 32 bits and its pitches 40.
 bool suits_hopper(const cb_context *context, const convolution &job) {
     constexpr int64_t EXTENT = 1 << 30, PITCH = (int64_t)1 << 38;

@@ -9,7 +9,8 @@
 
 #include <ptx/mma.cuh>
 
-constexpr int TILE = 32, THIN = 8, TILE_K = 128, WARPS = 8, THREADS = WARPS * WARP;
+constexpr int TILE = 32, THIN = 8, TILE_K = 128, WARPS = 8, THREADS = WARPS * WARP,
+              BLOCKS_PER_SM = 3;
 constexpr int PADDED_K = TILE_K + 8; // puts the eight rows of an ldmatrix in different banks
 
 struct alignas(16) padded_tile {
@@ -77,7 +78,7 @@ DEVICE_FUNCTION void store(padded_tile &tile, const tile_words<Word> &loaded, in
 
 // Each warp owns 16 rows by 8 columns. The grid is columns by rows by splits.
 template <typename Word, bool A_ALONG_K, bool B_ALONG_K>
-static __global__ void __launch_bounds__(THREADS, 3)
+static __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     direct_kernel(product job, int64_t k_per_split) {
     __shared__ padded_tile a_tile, b_tile;
     const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
@@ -132,15 +133,40 @@ static int64_t tiles_of(const product &job) {
     return ceil_div(job.a.extent, TILE) * ceil_div(job.b.extent, TILE);
 }
 
+// Fitted as common/tiling_cost.c is. Loads in flight together share one latency, but not their
+// instructions.
+static double predict(const cb_context *context, const product &job, int64_t splits) {
+    constexpr double START = 1300, LATENCY = 524, PER_BLOCK = 207, PER_TILE = 146, IF_THIN = 0.17,
+                     IF_SINGLE = 2.04;
+    constexpr double SECOND_KERNEL = 2110, PER_PARTIAL_SUM = 0.00043;
+    const auto weight = [](const factor &of) {
+        return of.extent <= THIN && of.along_k ? IF_THIN : 1;
+    };
+    const double step =
+        PER_TILE * (weight(job.a) + weight(job.b)) * (loads_pairs(job) ? 1 : IF_SINGLE);
+    const int64_t per_sm = ceil_div(tiles_of(job) * splits, context->sm_count);
+    const double steps = (double)ceil_div(ceil_div(job.k, TILE_K), splits);
+    return START + (double)ceil_div(per_sm, BLOCKS_PER_SM) * steps * LATENCY +
+           (double)per_sm * (PER_BLOCK + steps * step) +
+           (splits > 1
+                ? SECOND_KERNEL + PER_PARTIAL_SUM * (double)(job.a.extent * job.b.extent * splits)
+                : 0);
+}
+
 direct_plan plan_direct(const cb_context *context, const product &job) {
-    const int64_t k_tiles = ceil_div(job.k, TILE_K), slots = 3 * context->sm_count;
-    int64_t splits = k_tiles < 4 ? 1 : greater(1, lesser(slots / tiles_of(job), k_tiles));
-    splits = ceil_div(k_tiles, ceil_div(k_tiles, splits));
-    const double waves = (double)ceil_div(tiles_of(job) * splits, slots);
-    return {
-        (int)splits,
-        1200 + waves * ((double)ceil_div(k_tiles, splits) * (loads_pairs(job) ? 700 : 1000) + 300) +
-            (splits > 1 ? 1500 : 0)};
+    constexpr int BLOCKS_AN_SM[] = {1, 2, 3, 6, 12};
+    const int64_t k_tiles = ceil_div(job.k, TILE_K);
+    direct_plan best = {1, predict(context, job, 1)};
+    for (const int blocks : BLOCKS_AN_SM) {
+        const int64_t wanted =
+            greater(1, lesser(blocks * context->sm_count / tiles_of(job), k_tiles));
+        const int splits =
+            (int)ceil_div(k_tiles, ceil_div(k_tiles, wanted)); // of which none is empty
+        const double nanoseconds = predict(context, job, splits);
+        if (nanoseconds < best.nanoseconds)
+            best = {splits, nanoseconds};
+    }
+    return best;
 }
 
 cb_status multiply_directly(cb_context *context, const product &job, int splits) {

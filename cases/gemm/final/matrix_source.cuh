@@ -20,6 +20,14 @@ DEVICE_FUNCTION matrix_cursor cursor_at(const matrix_source<ALONG_K> & /*source*
             work.backwards ? -K_TILE : K_TILE};
 }
 
+template <bool ALONG_K>
+DEVICE_FUNCTION void prefetch(const matrix_source<ALONG_K> & /*source*/, const share &part,
+                              matrix_cursor at, int k_tiles) {
+#pragma unroll 1
+    for (int k_tile = 0; ALONG_K && part.map && k_tile < k_tiles; k_tile++)
+        tma_prefetch(part.map, part.tile_first + part.skipped, at.k + k_tile * at.k_step);
+}
+
 // Of a factor in panels, a half is half the K of each.
 template <bool ALONG_K>
 DEVICE_FUNCTION void fetch(const matrix_source<ALONG_K> &source, const share &part,

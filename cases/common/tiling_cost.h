@@ -1,0 +1,6 @@
+#pragma once
+
+#include "common/tiling.h"
+
+double predict_nanoseconds(const cb_context *context, const product_size *work, const tiling *cut,
+                           int64_t waves);
