@@ -13,6 +13,11 @@ constexpr int THREADS = 256, LOADS_IN_FLIGHT = 4;
 // Results go here under a condition that is never expected to hold, so that no work is dropped.
 static __device__ volatile float sink;
 
+DEVICE_FUNCTION uint4 random_chunk(uint32_t index) {
+    const uint32_t bits = (index ^ index >> 7) * 0x9e3779b1U;
+    return {bits, bits * 0x85ebca6bU, bits * 0xc2b2ae35U, bits * 0x27d4eb2fU};
+}
+
 static __global__ void __launch_bounds__(THREADS)
     move_kernel(const uint4 *from, int64_t reads, uint4 *to, int64_t writes) {
     let_next_grid_start();
@@ -23,6 +28,9 @@ static __global__ void __launch_bounds__(THREADS)
     for (int i = 0; i < LOADS_IN_FLIGHT; i++)
         if (first + i * THREADS < reads)
             values[i] = from[first + i * THREADS];
+        else if (first + i * THREADS <
+                 writes) // not zeros, which are no more typical here than in a product
+            values[i] = random_chunk(first + i * THREADS);
 #pragma unroll
     for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
         if (first + i * THREADS < writes)
