@@ -35,7 +35,7 @@ static tiling completed(const cb_context *context, const product_size *work, til
     cut.stages = stages_for(context, cut, cut.outbox_halves);
     // No more than finish in as many waves: the power that the others would draw buys clock.
     cut.blocks = (int)ceil_div(jobs, waves) * cut.cluster_rows * cut.cluster_columns;
-    cut.early_tiles = 2;
+    cut.early_tiles = work->k_tiles > SHORT_K_TILES; // more only delay the first real copy
     cut.band = BAND_ROWS / (cut.tile_rows * cut.cluster_rows);
     cut.nanoseconds = predict_nanoseconds(context, work, &cut, waves);
     return cut;
@@ -65,7 +65,10 @@ static int list_splits(const cb_context *context, const product_size *work, tili
 int list_tilings(const cb_context *context, const product_size *work, tiling *tilings) {
     int count = 0;
     for (const struct tile_shape *tile = TILES; tile < TILES + COUNT_OF(TILES); tile++) {
-        if (work->is_transposed && !tile->takes_panels)
+        // With few rows it is a stream of B, which the narrowest tile reads fastest.
+        const bool is_stream = work->rows <= 64;
+        if ((work->is_transposed && !tile->takes_panels) ||
+            (is_stream && tile->rows * tile->columns > 64 * 64))
             continue;
         count += list_splits(context, work, (tiling){tile->rows, tile->columns, 1, 1, 1},
                              tilings + count);

@@ -51,7 +51,7 @@ static inline product_size size_of(const product &job) {
 int64_t repacked_bytes(const cb_context *context, const factor &matrix, int64_t k);
 
 static inline double repack_nanoseconds(int64_t bytes) {
-    return bytes ? 1100 + 0.000706 * (double)bytes : 0; // fitted with tiling_cost.c
+    return bytes ? 1400 + 0.000678 * (double)bytes : 0; // fitted with tiling_cost.c
 }
 
 // Copies such factors into `scratch`, A first, and points the job there.
