@@ -1,7 +1,7 @@
 // Parent:  06_early_refill, which refills a buffer before the barrier that says it is free.
 // Change:  the refill comes after the one barrier, and the two buffers become a ring of any depth.
-// Verdict: exact. More stages hide more latency, until they crowd the second block off the SM; the
-//          key `stages` sweeps that.
+// Verdict: exact, and no faster at any depth (the key `stages` sweeps it). Two buffers had hidden
+//          the loads already.
 #include "conv/gather.cuh"
 
 constexpr int USUAL_STAGES = 3, MOST_STAGES = 6;
@@ -46,4 +46,5 @@ static cb_status accepts(const shape *of) {
 }
 
 ATTEMPT(deep_ring, .title = "a deeper ring", .parent = 6, .needs = AMPERE, .accepts = accepts,
-        .exercise = "n=1 h=8 w=9 c=64 k=128 r=3 s=3 stages=2", .swept = {"stages", 2, MOST_STAGES})
+        .exercise = "n=1 h=8 w=9 c=64 k=128 r=3 s=3 stages=2", .swept = {"stages", 2, MOST_STAGES},
+        .is_slower = true)

@@ -67,7 +67,7 @@ DEVICE_FUNCTION void fetch(const pixel_source &source, const share &part, pixel_
         offset = {offset.down + sizes.down.dilation, 0, 0};
 }
 
-// A layer's image was written by the layer before, and is as near as it will get.
+// Neither source prefetches.
 template <typename Cursor>
 DEVICE_FUNCTION void prefetch(const edged_maps & /*source*/, const share & /*part*/,
                               const Cursor & /*at*/, int /*k_tiles*/) {}
