@@ -9,6 +9,7 @@ refuse() {
 # enter_clone FOLDER: its build/ survives from one use to the next, so builds are incremental.
 enter_clone() {
     NVCC=$(realpath -s "$(command -v "$NVCC")")
+    # shellcheck disable=SC2034 # for the scripts that source this
     source_tree=$PWD
     unset MAKEFLAGS CI # the commits build as a user would build them
     [ -d "$1/.git" ] || git clone --quiet --shared --no-checkout . "$1"
