@@ -9,7 +9,7 @@ set xtics 1
 set grid ytics linestyle 5
 set xlabel key
 set ylabel unit
-set key below Left reverse
+set key outside right top Left reverse
 plot $points using 1:2 with linespoints linestyle 1 title 'the attempt', \
      $points using 1:(known($3)) with lines linestyle 3 title baseline_name, \
      $points using 1:(known($4)) with lines linestyle 4 title 'limit'
