@@ -1,0 +1,50 @@
+// Which attempts a suite times at which shapes.
+#include "harness/base/text.h"
+#include "harness/check/shape.h"
+#include "harness/timing/suite.h"
+#include "tests/support.h"
+
+#include <stdlib.h>
+
+SUITE(suites);
+
+// A line a trial, each after a newline.
+static const char *plan_of(const char *selector, const char *suite) {
+    static char text[1 << 15];
+    selection picked = {0};
+    plan planned = {0};
+    failure why;
+    cr_assert(select_entries(selector, &picked, &why) &&
+                  plan_benchmark(picked, "", suite, &planned, &why),
+              "%s", why.text);
+    FORMAT(text, "\n");
+    for (size_t i = 0; i < planned.count; i++) {
+        char keys[SHAPE_TEXT];
+        format_shape(&planned.trials[i].shape, keys);
+        APPEND(text, "%s %s\n", planned.trials[i].entry->stem, keys);
+    }
+    free(planned.trials);
+    free((void *)picked.entries);
+    return text;
+}
+
+Test(suites, a_showcase_replaces_the_quick_shapes_and_brings_the_parent) {
+    cr_assert_str_eq(plan_of("gemm/split_k", "quick"),
+                     "\n12_warp_specialised m=512 n=512 k=32768\n18_split_k m=512 n=512 k=32768\n");
+    cr_assert_str_eq(plan_of("gemm/thin_tiles", "quick"), "\n19_thin_tiles m=16 n=14336 k=4096\n");
+    assert_contains(plan_of("gemm/split_k", "full"), "\n18_split_k m=4096 n=4096 k=4096\n");
+}
+
+Test(suites, a_swept_key_takes_each_of_its_values) {
+    const char *planned = plan_of("conv/deep_ring", "quick");
+    assert_contains(planned, "pad=1 stages=2\n");
+    assert_contains(planned, "pad=1 stages=6\n");
+    assert_lacks(planned, "stages=7");
+}
+
+Test(suites, the_sweep_of_the_all_gather_runs_from_1_kib_to_1_gib) {
+    const char *planned = plan_of("allgather/final", "sweep");
+    assert_contains(planned, "\n99_final ranks=2 bytes=1024\n");
+    assert_contains(planned, "\n99_final ranks=4 bytes=1048576\n");
+    assert_contains(planned, "\n99_final ranks=8 bytes=1073741824\n");
+}
