@@ -15,7 +15,7 @@ MAKEFLAGS += --no-print-directory
 BUILD = @$(MAKE) -j$(JOBS) -f $(SCRIPTS)/build.mk
 NEED = @$(SCRIPTS)/install.sh
 
-.PHONY: help run test gpu cpu install try-install dist report sass sass-diff sanitize bisect history bundle architectures \
+.PHONY: help run test gpu cpu install try-install dist report book sass sass-diff sanitize bisect history bundle architectures \
     prototypes fuzz lint format clean toolkit
 .NOTPARALLEL:
 
@@ -67,6 +67,10 @@ dist: ## pack the sources of the current commit
 report: cpu ## regenerate every table and plot from results/
 	$(NEED) gnuplot || echo 'Going on without plots.'
 	build/cpu/casebook report $(addprefix --page ,README.md $(wildcard notes/*.md))
+
+book: ## render the notes, the plots and every attempt's diff to build/book/index.html
+	$(NEED) pandoc
+	@$(SCRIPTS)/book.sh
 
 sass: toolkit ## A=gemm/07: resources and instruction mix, with no GPU
 	@$(SCRIPTS)/sass.sh '$(A)'
