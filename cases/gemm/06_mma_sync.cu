@@ -45,8 +45,8 @@ static __global__ void __launch_bounds__(THREADS) mma_sync_kernel(plain_gemm gem
 #pragma unroll
         for (int step = 0; step < TILE_K / 16; step++) {
             // One ldmatrix brings 16 rows by 16 k: one operand of A, or two of B. The lanes'
-            // addresses put
-            // each operand in neighbouring registers; any other order costs a MOV for every one.
+            // addresses put each operand in neighbouring registers; any other order costs a MOV for
+            // every one.
             uint32_t a[WARP_TILE / 16][4], b[WARP_TILE / 16][4];
 #pragma unroll
             for (int i = 0; i < WARP_TILE / 16; i++) {
