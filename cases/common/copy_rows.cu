@@ -4,7 +4,8 @@
 
 // A warp copies one stretch of a row, with all its loads in flight at once. It reads single values
 // and writes aligned pairs, so a row may start half way through its first pair.
-constexpr int PAIRS = 8, STRETCH = 2 * PAIRS * WARP, WARPS = 8, SHORT_ROW = 100;
+constexpr int PAIRS = 8, STRETCH = 2 * PAIRS * WARP, WARPS = 8, THREADS = WARPS * WARP,
+              SHORT_ROW = 100;
 
 struct row_copies {
     row_copy of[2];
@@ -15,7 +16,7 @@ static __host__ __device__ int64_t stretches_in_row(const row_copy &copy) {
                     STRETCH);
 }
 
-static __global__ void __launch_bounds__(WARPS *WARP, 8)
+static __global__ void __launch_bounds__(THREADS)
     copy_rows_kernel(const __grid_constant__ row_copies copies) {
     const row_copy &copy = copies.of[blockIdx.y];
     const unsigned stretches = stretches_in_row(copy), item = first_item() / WARP;
@@ -47,7 +48,7 @@ static __global__ void __launch_bounds__(WARPS *WARP, 8)
 }
 
 // A warp would be wasted on a short row, so here a thread copies one value.
-static __global__ void __launch_bounds__(WARPS *WARP)
+static __global__ void __launch_bounds__(THREADS)
     short_rows_kernel(const __grid_constant__ row_copies copies) {
     const row_copy &copy = copies.of[blockIdx.y];
     const unsigned row = (unsigned)first_item() / (unsigned)copy.columns,
@@ -74,5 +75,5 @@ cb_status copy_rows(cb_context *context, row_copy first, row_copy second) {
     const bool are_short = values < stretches * SHORT_ROW && values <= INT32_MAX;
     const dim3 grid(ceil_div(are_short ? ceil_div(values, WARP) : stretches, WARPS), count);
     return launch(context, are_short ? short_rows_kernel : copy_rows_kernel,
-                  {.grid = grid, .block = WARPS * WARP, .starts_early = true}, copies);
+                  {.grid = grid, .block = THREADS, .starts_early = true}, copies);
 }
