@@ -17,7 +17,7 @@ ifeq ($(shell echo '$(SM)' | grep -Ex '(75|8[0-9]|90|1[0-9][0-9])[af]?'),)
 $(error ARCH=$(ARCH) is not an architecture from sm_75 up. Try ARCH=sm_90a)
 endif
 
-CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+CUDA_ROOT := $(shell harness/scripts/toolkit-root.sh '$(NVCC)')
 folder_of = $(patsubst %/,%,$(dir $(firstword $(wildcard $(addprefix $(CUDA_ROOT)/,$1)))))
 CUDA_INCLUDE := $(call folder_of,$(addsuffix /cuda_runtime.h,include targets/*/include))
 CUDA_LIB := $(call folder_of,$(addsuffix /libcudart_static.a,lib64 lib targets/*/lib lib/*))

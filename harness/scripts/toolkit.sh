@@ -3,9 +3,9 @@
 # that is unpacked from NVIDIA's wheels, which needs no root.
 set -eu
 
-command -v "$1" >/dev/null && exit 0
+"$1" --version >/dev/null 2>&1 && exit 0
 if [ "$1" != "$2" ]; then
-    echo "NVCC=$1 is not a program. Correct it, or leave it out to have a toolkit fetched." >&2
+    echo "NVCC=$1 does not run. Correct it, or give NVCC=$2 to have a toolkit fetched." >&2
     exit 2
 fi
 

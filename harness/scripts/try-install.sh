@@ -19,7 +19,7 @@ others=$({ nm -D --defined-only "$prefix/lib/libcasebook.so" && nm -g --defined-
 ! strings "$prefix/lib/libcasebook.a" | grep -E 'register_record|naive_kernel' || fail "the library holds attempts"
 "$prefix/bin/casebook" list | grep -q gemm/99_final || fail "the program does not run outside the checkout"
 
-cuda=$(dirname "$(realpath "$(cd "$source" && realpath -s "$(command -v "$NVCC")")")")/..
+cuda=$(cd "$source" && harness/scripts/toolkit-root.sh "$NVCC")
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 runtime="-isystem $cuda/include -L$cuda/lib64 -L$cuda/lib -lcudart_static -lrt -ldl -lpthread"
 example example.c
