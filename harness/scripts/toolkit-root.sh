@@ -3,7 +3,7 @@
 # be a link or a wrapper, so ask it where it really is. A distribution's keeps them in /usr.
 set -eu
 here=$("$1" --dryrun -x cu -E /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p' | head -n 1)
-for root in "$(dirname "$(realpath "$(command -v "$1")")")/.." "$here/.." /usr; do
+for root in "$here/.." "$(dirname "$(realpath "$(command -v "$1")")")/.." /usr; do
     for header in "$root"/include/cuda_runtime.h "$root"/targets/*/include/cuda_runtime.h; do
         [ ! -f "$header" ] || exec realpath "$root"
     done
