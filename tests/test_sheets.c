@@ -116,10 +116,11 @@ static void draw_text(uint64_t *state, char *text, size_t size) {
 }
 
 Test(sheets, random_rows_survive_the_round_trip) {
+    const column *const columns = ROW_LAYOUT.columns;
     for (uint64_t seed = 0; seed < 500; seed++) {
         uint64_t state = seed;
         row written = blank_row();
-        for (const column *each = COLUMNS + 1; each < COLUMNS + COLUMN_COUNT; each++) {
+        for (const column *each = columns + 1; each < columns + ROW_LAYOUT.count; each++) {
             if (each->text_bytes)
                 draw_text(&state, text_in(&written, each), each->text_bytes);
             else if (draw_below(&state, 4))
@@ -132,7 +133,7 @@ Test(sheets, random_rows_survive_the_round_trip) {
         failure why;
         cr_assert(parse_sheet("x.csv", text, &read, &why) && read.count == 1, "seed %d: %s",
                   (int)seed, why.text);
-        for (const column *each = COLUMNS; each < COLUMNS + COLUMN_COUNT; each++) {
+        for (const column *each = columns; each < columns + ROW_LAYOUT.count; each++) {
             if (each->text_bytes)
                 cr_assert_str_eq(text_in(read.rows, each), text_in(&written, each), "seed %d: %s",
                                  (int)seed, each->name);

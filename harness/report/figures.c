@@ -74,7 +74,7 @@ phrase target_verdict(const row *of) {
                              : NULL;
     if (!goal)
         return made;
-    const double value = *number_in(of, find_column(goal->measure));
+    const double value = *number_in(of, find_column(&ROW_LAYOUT, goal->measure));
     const bool met = ends_with(goal->measure, "_us") ? value <= goal->bound : value >= goal->bound;
     FORMAT(made.text, "%s %.2f: %s", goal->measure, goal->bound,
            isnan(value) ? "not measured"

@@ -4,13 +4,11 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
-#define NUMBER(field) #field, offsetof(row, field), 0
-#define TEXT(field) #field, offsetof(row, field), sizeof((row *)0)->field
+#define NUMBER(field) NUMBER_COLUMN(row, field)
+#define TEXT(field) TEXT_COLUMN(row, field)
 
-// The last column is never empty and has few values, so a file cut off within it is noticed.
-const column COLUMNS[] = {
+static const column COLUMNS[] = {
     {NUMBER(format), true},
     {"case", offsetof(row, case_name), sizeof((row *)0)->case_name, true},
     {TEXT(attempt), true},
@@ -45,26 +43,11 @@ const column COLUMNS[] = {
     {TEXT(note)},
     {TEXT(timing)},
 };
-const size_t COLUMN_COUNT = COUNT_OF(COLUMNS);
-
-char *text_in(const row *of, const column *which) {
-    return (char *)of + which->offset;
-}
-
-double *number_in(const row *of, const column *which) {
-    return (double *)text_in(of, which);
-}
-
-const column *find_column(const char *name) {
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        if (strcasecmp(COLUMNS[i].name, name) == 0)
-            return &COLUMNS[i];
-    return NULL;
-}
+const layout ROW_LAYOUT = {COLUMNS, COUNT_OF(COLUMNS), "attempt"};
 
 row blank_row(void) {
     row blank = {.timing = "burst"};
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
+    for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
         if (COLUMNS[i].text_bytes == 0)
             *number_in(&blank, &COLUMNS[i]) = NAN;
     blank.format = RESULTS_FORMAT;

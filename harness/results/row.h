@@ -1,9 +1,7 @@
 // One measurement, and the columns that store it. notes/results.md defines each.
 #pragma once
 
-#include "common/basics.h"
-
-enum { RESULTS_FORMAT = 1 };
+#include "harness/results/table.h"
 
 // A number that was not measured is NaN, and an empty cell in the file.
 typedef struct row {
@@ -27,20 +25,9 @@ typedef struct row {
     const char **extra; // its cells in columns that this release does not know
 } row;
 
-typedef struct column {
-    const char *name;
-    size_t offset, text_bytes; // 0 bytes for a number
-    bool is_required;
-} column;
-
-extern const column COLUMNS[];
-extern const size_t COLUMN_COUNT;
+extern const layout ROW_LAYOUT;
 
 row blank_row(void);
-char *text_in(const row *of, const column *which);
-double *number_in(const row *of, const column *which);
-const column *find_column(const char *name); // in any case; null if there is none
-
 bool is_timed(const row *of);
 
 // A row of `bench --against`, whose baseline is an attempt instead of the vendor's library.

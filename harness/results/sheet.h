@@ -4,7 +4,7 @@
 #include "harness/base/files.h"
 #include "harness/results/row.h"
 
-enum { MOST_ROWS = 100000, MOST_COLUMNS = 256 };
+enum { MOST_ROWS = 100000 };
 
 typedef struct sheet {
     row *rows; // in the order of compare_rows()

@@ -111,7 +111,7 @@ prototypes:
 
 # The cases' kernels are not needed to parse a shape, so their symbols stay undefined.
 FUZZED := tests/fuzz/parsers.c $(addprefix harness/,base/failure.c base/files.c base/text.c \
-    check/catalog.c check/shape.c results/csv.c results/row.c results/sheet.c) \
+    check/catalog.c check/shape.c results/csv.c results/row.c results/sheet.c results/table.c) \
     $(addprefix cases/common/,records.c status.c study.c) $(wildcard cases/*/case.c)
 build/fuzz/parsers: $(FUZZED)
 	@mkdir -p $(@D)/corpus; for sheet in $(wildcard results/*/*.csv); do head -n 4 $$sheet >$(@D)/corpus/$${sheet##*/}; done
