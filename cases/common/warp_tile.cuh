@@ -42,3 +42,15 @@ DEVICE_FUNCTION void multiply_tiles(warp_sums &sums, tile_pair &tiles) {
                 mma_16x8x16(sums[i][j], a[i], b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
     }
 }
+
+// Each case has a store_fragment() for its own kind of job.
+template <typename Job>
+DEVICE_FUNCTION void store_tile(const Job &job, int first_row, int first_column,
+                                const warp_sums &sums) {
+#pragma unroll
+    for (int i = 0; i < WARP_TILE / 16; i++)
+#pragma unroll
+        for (int j = 0; j < WARP_TILE / 8; j++)
+            store_fragment(job, first_row + warp_row() + i * 16,
+                           first_column + warp_column() + j * 8, sums[i][j]);
+}

@@ -40,10 +40,5 @@ DEVICE_FUNCTION void start_gather(tile_pair &tiles, const convolution &job,
 }
 
 DEVICE_FUNCTION void store_sums(const convolution &job, const warp_sums &sums) {
-#pragma unroll
-    for (int i = 0; i < WARP_TILE / 16; i++)
-#pragma unroll
-        for (int j = 0; j < WARP_TILE / 8; j++)
-            store_fragment(job, blockIdx.x * TILE + warp_row() + i * 16,
-                           blockIdx.y * TILE + warp_column() + j * 8, sums[i][j]);
+    store_tile(job, blockIdx.x * TILE, blockIdx.y * TILE, sums);
 }
