@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const shape_key KEYS[] = {
     [CONV_N] = {"n"},
@@ -215,27 +216,12 @@ static void random_shape(uint64_t *state, bool small, char text[SHAPE_TEXT]) {
 
 // The ladder's layer, at any batch.
 static int64_t batch_of_layer(const shape *of) {
-    static const int64_t layer[] = {[CONV_H] = 28,
-                                    28,
-                                    128,
-                                    128,
-                                    3,
-                                    3,
-                                    [CONV_STRIDE] = 1,
-                                    TIGHT,
-                                    TIGHT,
-                                    1,
-                                    TIGHT,
-                                    TIGHT,
-                                    1,
-                                    TIGHT,
-                                    TIGHT,
-                                    [CONV_STAGES] = TIGHT,
-                                    [KEY_OFFSET] = 0};
-    for (int key = CONV_H; key <= KEY_OFFSET; key++)
-        if (of->value[key] != layer[key])
-            return 0;
-    return of->value[CONV_N];
+    int64_t layer[MAX_KEYS] = {[CONV_H] = 28, [CONV_W] = 28, [CONV_C] = 128,       [CONV_K] = 128,
+                               [CONV_R] = 3,  [CONV_S] = 3,  [CONV_STAGES] = TIGHT};
+    for (int key = CONV_STRIDE; key < CONV_BIAS; key++) // 1 for both axes, and none for just one
+        layer[key] = key == CONV_STRIDE || key == CONV_PAD || key == CONV_DILATION ? 1 : TIGHT;
+    layer[CONV_N] = of->value[CONV_N];
+    return memcmp(of->value, layer, sizeof layer) == 0 ? layer[CONV_N] : 0;
 }
 
 cb_status conv_has_no_stages(const shape *of) {

@@ -176,8 +176,8 @@ static bool has_only_sizes(const shape *of) {
 static int64_t cube_side(const shape *of) {
     const int64_t side = of->value[GEMM_M];
     const bool is_cube = of->value[GEMM_N] == side && of->value[GEMM_K] == side;
-    return has_only_sizes(of) && is_cube && side % 256 == 0 ? side
-                                                            : 0; // odd sizes are another story
+    const bool is_round = side % 256 == 0; // odd sizes are another story
+    return has_only_sizes(of) && is_cube && is_round ? side : 0;
 }
 
 cb_status gemm_accepts_epilogue(const shape *of, int m_multiple, int n_multiple, int k_multiple) {
