@@ -1,11 +1,13 @@
 #include "tests/ranks.h"
 
+#include "common/team.h"
 #include "harness/check/inspect.h"
 
 cb_status open_rank(test_rank *opened, int rank, int ranks) {
     int devices = 0;
     cudaStream_t stream = NULL;
     *opened = (test_rank){.job = {rank, ranks}};
+    ask_for_queues();
     TRY_CUDA(cudaGetDeviceCount(&devices));
     TRY_CUDA(cudaSetDevice(rank % devices));
     TRY_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));

@@ -1,5 +1,6 @@
 #include "tests/support.h"
 
+#include "common/team.h"
 #include "harness/platform.h"
 
 #include <stdlib.h>
@@ -12,6 +13,11 @@ cb_context *context_for(int arch) {
     if (context->arch < arch || (arch == HOPPER && context->arch != HOPPER))
         cr_skip_test("needs sm_%d", arch);
     return context;
+}
+
+cb_context *context_for_ranks(void) {
+    ask_for_queues();
+    return context_for(TURING);
 }
 
 void skip_unless_model(void) {

@@ -14,6 +14,9 @@ enum { TEST_SECONDS = 600 };
 // HOPPER, on any other card.
 cb_context *context_for(int arch);
 
+// The first context of a test in which ranks wait for each other.
+cb_context *context_for_ranks(void);
+
 void skip_unless_model(void);
 
 void *device_copy_of(cb_context *context, const void *host, size_t bytes);

@@ -81,7 +81,7 @@ Test(allgather, eight_ranks_survive_100000_calls_with_random_delays) {
 Test(allgather, the_harness_checks_every_kind_of_attempt_across_devices) {
     skip_unless_model();
     platform_set_devices(3, GOOD_LINKS);
-    cb_context *context = context_for(TURING);
+    cb_context *context = context_for_ranks();
     static const char *const kinds[] = {"allgather/pinned", "allgather/ring", "allgather/pull",
                                         "allgather/packets", "allgather/final"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -89,7 +89,7 @@ Test(allgather, the_harness_checks_every_kind_of_attempt_across_devices) {
 }
 
 Test(allgather, random_sizes_and_alignments_are_exact) {
-    assert_exact_on_random_shapes(context_for(TURING), "allgather/final", 1,
+    assert_exact_on_random_shapes(context_for_ranks(), "allgather/final", 1,
                                   platform_is_model() ? 12 : 60);
 }
 

@@ -1,4 +1,5 @@
 // One test an attempt: it does what its record says. A failed attempt passes by failing.
+#include "common/team.h"
 #include "harness/base/text.h"
 #include "harness/check/shape.h"
 #include "tests/trials.h"
@@ -33,7 +34,8 @@ ParameterizedTest(attempt_name *name, attempts, do_as_their_records_say) {
     failure why;
     cr_assert(select_one(name->text, &tried, &why) && add_checks(&checks, tried, &why), "%s",
               why.text);
-    cb_context *context = context_for(TURING);
+    cb_context *context =
+        ranks_of(&checks.trials->shape) ? context_for_ranks() : context_for(TURING);
     verdict found = {0};
     size_t ran = 0;
     for (const trial *each = checks.trials; each < checks.trials + checks.count; each++) {

@@ -8,10 +8,9 @@ static struct member {
 } members[CB_MAX_RANKS];
 static cudaEvent_t forked;
 
-// By default eight hardware queues serve all streams, and a rank could queue behind one that waits
-// for it.
-__attribute__((constructor)) static void ask_for_queues(void) {
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
+void ask_for_queues(void) {
+    if (!kernels_are_serialised())
+        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
 }
 
 static int device_count(void) {

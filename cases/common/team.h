@@ -10,6 +10,11 @@
 
 BEGIN_C
 
+// By default eight hardware queues serve all streams, and a rank could queue behind one that waits
+// for it. Call this before CUDA starts, and only for ranks: more queues make a process slow to
+// start.
+void ask_for_queues(void);
+
 int devices_for(int ranks);
 int ranks_of(const shape *of); // 0 if its case has none
 

@@ -36,13 +36,13 @@ static bool measure_trial(void *state, size_t job, void *result) {
     benchmarking *self = state;
     measurement *measured = result;
     verdict ending;
-    cb_context *context = worker_context(self->given, &ending);
+    cb_context *context = worker_context(self->given, &self->plan.trials[job], &ending);
     if (context)
         measured->outcome = measure(&self->bench, context, &self->plan.trials[job], &measured->row);
     else
         *measured = (measurement){ending.outcome,
                                   row_for(&self->bench.settings, &self->plan.trials[job], &ending)};
-    return context && device_is_usable(context);
+    return worker_goes_on(context, &self->plan, job);
 }
 
 static void sample(void *state) {

@@ -19,11 +19,11 @@ typedef struct checking {
 
 static bool check_trial(void *state, size_t job, void *result) {
     checking *self = state;
-    cb_context *context = worker_context(self->given, result);
+    cb_context *context = worker_context(self->given, &self->plan.trials[job], result);
     if (context)
         *(verdict *)result = run_trial(&self->plan.trials[job], &self->fixture, context,
                                        self->given->seed, INT32_MAX);
-    return context && device_is_usable(context);
+    return worker_goes_on(context, &self->plan, job);
 }
 
 static void conclude_attempt(checking *self, const trial *last) {

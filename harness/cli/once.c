@@ -74,6 +74,7 @@ static bool run_named(const options *given, const char *selector, failure *why) 
 
 // Of several attempts, one that is skipped does not stop the others.
 static exit_status once(const options *given, failure *why) {
+    ask_for_queues(); // any of the attempts may have ranks
     if (given->arguments.count <= 1)
         return run_named(given, selector_in(given), why) ? EXIT_AS_EXPECTED : why->status;
     for (size_t i = 0; i < given->arguments.count; i++) {

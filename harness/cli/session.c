@@ -1,5 +1,6 @@
 #include "harness/cli/session.h"
 
+#include "common/team.h"
 #include "harness/base/supervise.h"
 #include "harness/check/shape.h"
 #include "harness/timing/stopwatch.h"
@@ -35,13 +36,21 @@ bool begin_session(const options *given, const plan *planned, survey *found, fai
                 needed / 0x1p30, fact_of(&found->machine, "gpu"), found->free_bytes / 0x1p30);
 }
 
-cb_context *worker_context(const options *given, verdict *ending) {
+cb_context *worker_context(const options *given, const trial *first, verdict *ending) {
     static cb_context *context;
     failure why;
+    if (first && ranks_of(&first->shape) > 0)
+        ask_for_queues();
     if (context || open_device(given->device, &context, &why))
         return context;
     *ending = verdict_of(ERRS, "%s", why.text);
     return NULL;
+}
+
+bool worker_goes_on(const cb_context *context, const plan *planned, size_t job) {
+    const trial *done = &planned->trials[job];
+    return context && device_is_usable(context) && job + 1 < planned->count &&
+           done[1].shape.study == done->shape.study;
 }
 
 verdict verdict_of_loss(const char *lost, bool timed_out) {

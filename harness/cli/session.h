@@ -20,8 +20,13 @@ bool require_gpu(failure *why);
 // Starts catching interruptions, looks at the card, and refuses keys that it has no room for.
 bool begin_session(const options *given, const plan *planned, survey *found, failure *why);
 
-// In the worker: the process's context. Null, with the reason in *ending, if it cannot be had.
-cb_context *worker_context(const options *given, verdict *ending);
+// In the worker: the process's context, made to suit the trial if there is one. Null, with the
+// reason in *ending, if it cannot be had.
+cb_context *worker_context(const options *given, const trial *first, verdict *ending);
+
+// Whether the worker may go on after this job. Each case gets a process of its own, so that the
+// streams and queues of one cannot slow the launches of the next.
+bool worker_goes_on(const cb_context *context, const plan *planned, size_t job);
 
 verdict verdict_of_loss(const char *lost, bool timed_out);
 
