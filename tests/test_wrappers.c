@@ -137,6 +137,15 @@ Test(wrappers, cache_operators_change_no_value) {
     assert_output(TURING, run_streaming_copy, 4, SPECIMEN_COLUMNS / 2, even_column);
 }
 
+static int one_two_one(int row, int column) {
+    (void)column;
+    return 1 + row % 2;
+}
+
+Test(wrappers, a_discarded_line_spares_its_neighbours_and_can_be_used_again) {
+    assert_output(TURING, run_discard, 3, 32, one_two_one);
+}
+
 static int sum_and_count(int row, int column) {
     return row + (column ? 100 : 5050);
 }

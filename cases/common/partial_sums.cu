@@ -1,6 +1,8 @@
 #include "common/partial_sums.cuh"
 
-constexpr int THREADS = 256, LOADS = 8;
+#include <ptx/cache.cuh>
+
+constexpr int THREADS = 256, LOADS = 8, LINE_BYTES = 128, LINE_QUADS = LINE_BYTES / sizeof(float4);
 
 cb_status take_partial_sums(cb_context *context, const epilogue &out, int splits, epilogue *parts) {
     const int64_t pitch = round_up(out.columns, 4);
@@ -22,7 +24,7 @@ DEVICE_FUNCTION void finish_quad(const epilogue &to, int row, int column, const 
 
 // A warp takes `width` quads of sums. Its lanes beyond those divide the parts among them.
 static __global__ void __launch_bounds__(THREADS)
-    add_parts_kernel(const float4 *parts, int splits, int quads, int quads_across, int width,
+    add_parts_kernel(float4 *parts, int splits, int quads, int quads_across, int width,
                      epilogue to) {
     const int lane = threadIdx.x % WARP, step = WARP / width;
     const int quad = (int)(first_item() / WARP) * width + lane % width;
@@ -47,6 +49,14 @@ static __global__ void __launch_bounds__(THREADS)
             sum += __shfl_xor_sync(ALL_LANES, sum, distance);
     if (lane < width && quad < quads)
         finish_quad(to, row, column, sums);
+
+    // Writing the parts back to memory would take longer than adding them did.
+    if (width < LINE_QUADS || quads % LINE_QUADS != 0 || !is_aligned(parts, LINE_BYTES))
+        return;   // some lines are another warp's too
+    __syncwarp(); // every lane has read its share of them
+    for (int part = lane / width + lane % LINE_QUADS * step; part < splits && quad < quads;
+         part += LINE_QUADS * step)
+        discard_line(&parts[part * quads + quad / LINE_QUADS * LINE_QUADS]);
 }
 
 cb_status add_partial_sums(cb_context *context, const epilogue &parts, int splits,

@@ -27,7 +27,6 @@ typedef struct tiling {
     int outbox_halves;  // 2, or 1 to make room for another stage
     int band;           // in stacks: schedule.cuh walks down the columns of one band at a time
     double nanoseconds; // predicted
-
 } tiling;
 
 // Every tiling that the pipeline can run, up to MOST_TILINGS. Returns their number.

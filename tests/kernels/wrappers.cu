@@ -162,6 +162,21 @@ cb_status run_streaming_copy(cb_context *context, const uint16_t *matrix, float 
     return launch(context, streaming_copy_kernel, {1, WARP}, matrix, out);
 }
 
+// Three lines of ones, of which the middle one is discarded and then written again.
+static __global__ void discard_kernel(float *out) {
+    out[threadIdx.x] = 1;
+    __syncthreads(); // all three are written
+    if (threadIdx.x == 0)
+        discard_line(&out[WARP]);
+    __syncthreads(); // before the line is written again
+    if (threadIdx.x / WARP == 1)
+        out[threadIdx.x] = 2;
+}
+
+cb_status run_discard(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, discard_kernel, {1, 3 * WARP}, out);
+}
+
 // Block b writes b + 1, and the last to finish adds them up. A plain release must count as well.
 template <bool BY_FENCES>
 static __global__ void last_block_kernel(resident_state *resident, float *out) {

@@ -1,4 +1,4 @@
-// Cache operators: hints that change where data stays, and never what it is.
+// Cache operators: hints about where data should stay.
 #pragma once
 
 #include <ptx/start.cuh>
@@ -10,6 +10,14 @@ PTX_WRAPPER uint4 load_once(const uint4 *global) {
                  : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
                  : "l"(global));
     return value;
+}
+
+// For a line of 128 bytes that nothing reads again: the L2 may drop it without writing it back, and
+// what it holds is then undefined.
+PTX_WRAPPER void discard_line([[maybe_unused]] void *global) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("discard.global.L2 [%0], 128;" ::"l"(global) : "memory");
+#endif
 }
 
 // For data that is not read again soon: it is the first to leave the L2.
