@@ -136,9 +136,10 @@ Test(reduce_rounding, ties_agree_with_mpfr) {
     assert_family(TIES_TOO);
 }
 
-// With one SM the grid is four blocks, whose bins are full at about 2^24 values. Each thread's
-// first value is its bin's smallest and has its last bit set, and the others are the largest, so
-// one addition too many loses that bit. The last few values take all the large ones away again.
+// With one SM the grid is four blocks, whose bins are full at about 2^24 values. In the first, each
+// thread's first value is its bin's smallest and has its last bit set, and the others are the
+// largest, so one addition too many loses that bit. The last few values take all the large ones
+// away again.
 Test(reduce_rounding, the_bins_are_flushed_before_they_round) {
     enum { FULL = 4 * 256 << 14, TURN = 4 * 4096 };
     static const size_t lengths[] = {FULL - TURN, FULL - TURN + 1, FULL + 3 * TURN};
@@ -150,7 +151,7 @@ Test(reduce_rounding, the_bins_are_flushed_before_they_round) {
         const size_t n = lengths[which];
         double rest = 0; // exact: the large values are multiples of 2^-7
         for (size_t i = 0; i < n - 3; i++) {
-            const bool is_first = i < TURN && i % 4096 < 1024 && i % 4 == 0;
+            const bool is_first = i < 1024 && i % 4 == 0;
             values[i] = is_first ? nextafterf(2, 3) : largest;
             rest += is_first ? 2 : largest;
         }
@@ -158,7 +159,7 @@ Test(reduce_rounding, the_bins_are_flushed_before_they_round) {
             values[i] = (float)-rest;
             rest += values[i];
         }
-        cr_assert_eq(agreed_sum(context, values, n, "full bins"), 1024 * 0x1p-22F);
+        cr_assert_eq(agreed_sum(context, values, n, "full bins"), 256 * 0x1p-22F);
     }
     free(values);
 }

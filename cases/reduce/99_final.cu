@@ -20,31 +20,33 @@ struct turn {
 };
 
 // Beyond the end come -0s, the one value that changes no sum.
-DEVICE_FUNCTION turn load_turn(const float4 *quads, int64_t first, int64_t count) {
+DEVICE_FUNCTION turn load_turn(const float4 *quads, int64_t first, int64_t end) {
     turn loaded;
 #pragma unroll
     for (int i = 0; i < LOADS; i++)
-        loaded.quads[i] = first + i * THREADS < count ? quads[first + i * THREADS]
-                                                      : float4{-0.0F, -0.0F, -0.0F, -0.0F};
+        loaded.quads[i] = first + i * THREADS < end ? quads[first + i * THREADS]
+                                                    : float4{-0.0F, -0.0F, -0.0F, -0.0F};
     return loaded;
 }
 
-DEVICE_FUNCTION void add_values(thread_bins &bins, const cb_sum_args &job) {
+// Each block takes one stretch of `turns` turns.
+DEVICE_FUNCTION void add_values(thread_bins &bins, const cb_sum_args &job, int turns) {
     const auto add = [&](float value) { bins[bin_of(value)][threadIdx.x] += value; };
     // Up to three values lie before the first aligned quad, and up to three after the last.
     const int head = (int)lesser(job.n, -(uintptr_t)job.in % sizeof(float4) / sizeof(float));
-    const int64_t count = (job.n - head) / 4, step = item_step() * LOADS;
+    const int64_t count = (job.n - head) / 4, begin = (int64_t)blockIdx.x * turns * BLOCK_QUADS,
+                  end = lesser(begin + turns * BLOCK_QUADS, count);
     const float4 *quads = reinterpret_cast<const float4 *>(job.in + head);
 
-    int64_t first = (int64_t)blockIdx.x * BLOCK_QUADS + threadIdx.x;
-    turn next = load_turn(quads, first, count);
+    int64_t first = begin + threadIdx.x;
+    turn next = load_turn(quads, first, end);
     if (first_item() < job.n - 4 * count)
         add(job.in[first_item() < head ? first_item() : first_item() + 4 * count]);
-    for (; first < count; first += step) {
+    for (; first < end; first += BLOCK_QUADS) {
         const turn current = next;
-        next = load_turn(quads, first + step, count);
+        next = load_turn(quads, first + BLOCK_QUADS, end);
 #pragma unroll
-        for (int i = 0; i < LOADS && (i == 0 || first + i * THREADS < count); i++) {
+        for (int i = 0; i < LOADS && (i == 0 || first + i * THREADS < end); i++) {
             add(current.quads[i].x);
             add(current.quads[i].y);
             add(current.quads[i].z);
@@ -83,7 +85,7 @@ DEVICE_FUNCTION void merge_bins(const thread_bins &bins, block_total &total) {
 }
 
 static __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
-    sum_kernel(cb_sum_args job, resident_state *resident) {
+    sum_kernel(cb_sum_args job, int turns, resident_state *resident) {
     __shared__ thread_bins bins;
     __shared__ block_total total;
     let_next_grid_start();
@@ -94,7 +96,7 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         total.flags = job.n == 0 ? NOT_MINUS_ZERO : 0U; // the sum of nothing is +0
     wait_for_previous_grid();
 
-    add_values(bins, job);
+    add_values(bins, job, turns);
     __syncthreads(); // every thread's bins are complete
     merge_bins(bins, total);
     __syncthreads(); // and so are the block's
@@ -117,9 +119,10 @@ cb_status cb_sum(cb_context *context, const cb_sum_args *args) {
     // Whole waves of blocks, and as few as keep the bins exact.
     const int64_t turns = greater(1, ceil_div(job.n, 4 * BLOCK_QUADS)),
                   wave = context->sm_count * BLOCKS_PER_SM;
-    const dim3 grid = lesser(turns, round_up(ceil_div(turns, MOST_TURNS), wave));
+    const int64_t each = ceil_div(turns, round_up(ceil_div(turns, MOST_TURNS), wave));
+    const dim3 grid = ceil_div(turns, each);
     return launch(context, sum_kernel, {.grid = grid, .block = THREADS, .starts_early = true}, job,
-                  context->resident);
+                  each, context->resident);
 }
 
 ATTEMPT(cb_sum, .title = "exact bins, in shared memory", .parent = 10, .promise = CORRECTLY_ROUNDED)
