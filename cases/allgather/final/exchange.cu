@@ -34,13 +34,22 @@ DEVICE_FUNCTION int first_byte(int round) {
     return (int)(round * item_step() + first_item()) * 4;
 }
 
-// They left before the headers did, so one look is nearly always enough.
+// It looks at every slot at once, a few times, before it waits for each in turn.
 DEVICE_FUNCTION bool unpack(const gather_job &job, uint64_t step, int round) {
+    constexpr int EAGER_LOOKS = 16;
     packet seen[CB_MAX_RANKS];
+    bool is_complete = false;
+#pragma unroll 1
+    for (int look = 0; look < EAGER_LOOKS && !is_complete; look++) {
 #pragma unroll
-    for (int peer = 0; peer < CB_MAX_RANKS; peer++)
-        seen[peer] =
-            peer < job.ranks ? load_relaxed(slot_for(job, job.rank, peer, step, round)) : 0;
+        for (int peer = 0; peer < CB_MAX_RANKS; peer++)
+            seen[peer] =
+                peer < job.ranks ? load_relaxed(slot_for(job, job.rank, peer, step, round)) : step;
+        is_complete = true;
+#pragma unroll
+        for (const packet each : seen)
+            is_complete &= (uint32_t)each == (uint32_t)step;
+    }
 #pragma unroll
     for (int peer = 0; peer < CB_MAX_RANKS; peer++) {
         if (peer >= job.ranks)
@@ -70,7 +79,10 @@ static __global__ void __launch_bounds__(CHANNEL_THREADS, 2)
         for (int peer = 0; peer < job.ranks && !failure; peer++)
             store_relaxed(slot_for(job, peer, job.rank, step, round), sent);
     }
-    bool is_well = meet(job, room, step, false, failure);
+    trade_headers(job, room, step, false, failure);
+    // If the last warp has no packets, the others poll for theirs while it polls for the headers.
+    const bool overlaps = job.bytes <= PACKET_BYTES - WARP * 4;
+    bool is_well = overlaps ? !failure : end_meeting(room);
 #pragma unroll 1
     for (int round = 0; is_well && first_byte(round) < job.bytes; round++)
         is_well = unpack(job, step, round);
@@ -100,13 +112,14 @@ DEVICE_FUNCTION void push(const gather_job &job, const meeting_room &room, targe
     const int count = list_targets(
         job, list, [&](int peer) { return room.headers[peer].out + job.rank * job.bytes; });
     const int skew = (uintptr_t)list.targets[0] % LINE; // so that turns end on a line
-    const unsigned turns = ceil_div(job.bytes + skew, TURN_BYTES);
+    const int turn_bytes = loads_for(job.in, list.targets, count) * CHANNEL_THREADS * sizeof(uint4);
+    const unsigned turns = ceil_div(job.bytes + skew, turn_bytes);
     unsigned *tickets = &job.mailboxes[job.rank]->tickets;
     for (unsigned turn = blockIdx.x, half = 0; turn < turns; turn = list.turns[half], half ^= 1) {
         const unsigned ticket = threadIdx.x == 0 ? atomicAdd(tickets, 1U) : 0;
-        const int64_t first = (int64_t)turn * TURN_BYTES - skew;
+        const int64_t first = (int64_t)turn * turn_bytes - skew;
         spread(job.in, list.targets, count, greater(first, 0),
-               lesser(first + TURN_BYTES, job.bytes));
+               lesser(first + turn_bytes, job.bytes));
         if (threadIdx.x == 0)
             list.turns[half] = gridDim.x + ticket;
         if (threadIdx.x == 0 && ticket == turns - 1) // one is drawn in every turn

@@ -1,8 +1,7 @@
 // The one way in which the final's ranks wait for each other. In a meeting each sends every other a
 // header, and waits for all of theirs:
 //
-//     header:   | bytes a rank | where to write my output, in your address space; 0 if you may not
-//     |
+//     header:   | bytes a rank | my output, in your address space; 0 if you may not write it |
 //
 // So every call finds out if a rank is missing, or disagrees on the size.
 #pragma once
@@ -83,11 +82,11 @@ DEVICE_FUNCTION bool restamp_if_due(const circle &ranks, uint64_t step) {
     return true;
 }
 
-// If `orders`, everything that a rank's block did before the meeting comes before everything that
-// any does after it. Returns false, to the whole block, if the communicator has failed.
-DEVICE_FUNCTION bool meet(const gather_job &job, meeting_room &room, uint64_t step, bool orders,
-                          bool had_failed = false) {
-    const int peer = threadIdx.x / HEADER_PACKETS, word = threadIdx.x % HEADER_PACKETS;
+// The first half of a meeting. It is the last warp's work, and the others go straight on.
+DEVICE_FUNCTION void trade_headers(const gather_job &job, meeting_room &room, uint64_t step,
+                                   bool orders, bool had_failed) {
+    const int peer = (CHANNEL_THREADS - 1 - threadIdx.x) / HEADER_PACKETS,
+              word = threadIdx.x % HEADER_PACKETS;
     orders |= restamp_if_due(job, step);
     __syncthreads(); // a release then covers what the whole block did
     if (peer < job.ranks && had_failed) {
@@ -112,6 +111,17 @@ DEVICE_FUNCTION bool meet(const gather_job &job, meeting_room &room, uint64_t st
     }
     if (threadIdx.x == 0)
         box_of(job, job.rank).steps = step;
+}
+
+DEVICE_FUNCTION bool end_meeting(const meeting_room &room) {
     __syncthreads(); // passes the acquires and the headers on to the whole block
     return !room.has_failed;
+}
+
+// If `orders`, everything that a rank's block did before the meeting comes before everything that
+// any does after it. Returns false, to the whole block, if the communicator has failed.
+DEVICE_FUNCTION bool meet(const gather_job &job, meeting_room &room, uint64_t step, bool orders,
+                          bool had_failed = false) {
+    trade_headers(job, room, step, orders, had_failed);
+    return end_meeting(room);
 }
