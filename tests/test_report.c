@@ -73,15 +73,33 @@ Test(report, a_page_can_hold_the_headline_and_part_of_a_digest) {
                "<!-- generated: headline card -->\n<!-- end generated -->\n"
                "<!-- generated: quote card digest.txt stalls,bank -->\n<!-- end generated -->\n");
     run_expecting(0, "toy report --page page.md");
-    assert_contains(text_of("page.md"),
-                    "| toy | rows=2 columns=256 | 0.0256 GB/s | 1.250 of ToyLib | 75% |");
+    assert_contains(text_of("page.md"), "| toy | rows=2 columns=256 | card, clock free | 0.0256 "
+                                        "GB/s | 1.250 of ToyLib | 75% | 1.250 | 1.250 | 1 of 2 |");
     assert_contains(text_of("page.md"), "```text\nstalls y\n  more\n```\n");
+}
+
+Test(report, a_page_can_set_cards_side_by_side_with_their_losses) {
+    record_a_run();
+    run_expecting(0, "export TOY_SCALE=2; toy bench --out results/slow && toy bench final --suite "
+                     "full --out results/slow");
+    write_file("page.md", "<!-- generated: headline card,slow -->\n<!-- end generated -->\n"
+                          "<!-- generated: losses card,slow -->\n<!-- end generated -->\n"
+                          "<!-- generated: steps card,slow toy -->\n<!-- end generated -->\n");
+    const char *page =
+        run_expecting(0, "toy report --page page.md >/dev/null && tr -s ' ' <page.md")->output;
+    assert_contains(page, "| slow, clock free | 0.0128 GB/s |");
+    assert_contains(page,
+                    "| 1.250 | 75% | ratio 1.30: missed | 1.250 | 75% | ratio 1.30: missed |");
+    assert_lacks(page, ": met");
+    assert_contains(page, "| 01_buggy to 99_final | 2.50x pays | 2.50x pays | agree |");
 }
 
 Test(report, a_bad_block_leaves_its_page_alone) {
     static const char *const pages[][2] = {
         {"<!-- generated: ladder card toy -->\nThe rest of the page\n",
          "page.md:1: this block never ends"},
+        {"<!-- generated: headline card,other -->\n<!-- end generated -->\n",
+         "page.md:1: the results have nothing"},
         {"\n<!-- generated: ladder other toy -->\nold\n<!-- end generated -->\n",
          "page.md:2: the results have nothing"},
     };

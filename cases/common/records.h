@@ -63,7 +63,12 @@ typedef struct baseline {
     void (*close)(void *state);
 } baseline;
 
-typedef enum record_kind { STUDY_RECORD, ATTEMPT_RECORD, BASELINE_RECORD } record_kind;
+typedef enum record_kind {
+    STUDY_RECORD,
+    ATTEMPT_RECORD,
+    BASELINE_RECORD,
+    PROBE_RECORD // the harness's own
+} record_kind;
 
 typedef struct record_link {
     record_kind kind;

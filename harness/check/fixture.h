@@ -7,10 +7,12 @@
 
 #include "common/study.h"
 
+#include <stdalign.h>
+
 enum { GUARD_BYTES = 4096, QUICK_INPUTS = 2 };
 
 typedef struct call_args {
-    _Alignas(16) char bytes[MAX_ARGS_BYTES];
+    alignas(16) char bytes[MAX_ARGS_BYTES];
 } call_args;
 
 typedef struct answer {

@@ -1,9 +1,8 @@
 // casebook bench
 #include "harness/base/supervise.h"
 #include "harness/base/text.h"
-#include "harness/cli/session.h"
+#include "harness/cli/measuring.h"
 #include "harness/report/figures.h"
-#include "harness/results/folder.h"
 #include "harness/timing/measure.h"
 #include "harness/timing/suite.h"
 
@@ -17,12 +16,10 @@ typedef struct benchmarking {
     const options *given;
     plan plan;
     bench bench; // the worker's
-    destination destination;
+    measuring around;
     score rows;
-    size_t ratios, missed, slipped;
-    nvml nvml;
+    size_t ratios, missed;
     conditions conditions; // since the last row
-    clock_policy clock;
     char heading[NAME_TEXT + SHAPE_TEXT];
     failure *why;
 } benchmarking;
@@ -47,7 +44,7 @@ static bool measure_trial(void *state, size_t job, void *result) {
 
 static void sample(void *state) {
     benchmarking *self = state;
-    sample_conditions(&self->nvml, &self->conditions);
+    sample_conditions(&self->around.nvml, &self->conditions);
 }
 
 static void print_row(benchmarking *self, const row *printed, const char *remark) {
@@ -97,11 +94,13 @@ static bool take_row(void *state, size_t job, void *result, const char *lost, bo
     if (is_timed(&measured->row)) {
         sample(self);
         record_conditions(self->conditions, &measured->row);
-        self->slipped += !label_clock(&self->clock, &measured->row);
+        row *timed = &measured->row;
+        self->around.slipped +=
+            !label_clock(&self->around.clock, timed->sm_mhz_min, timed->sm_mhz_max, timed->clock);
     }
     self->conditions = (conditions){0};
 
-    const bool stored = store_row(&self->destination, &measured->row, self->why);
+    const bool stored = store_row(&self->around.destination, &measured->row, self->why);
     show_progress(&self->plan, self->plan.count);
     print_row(self, &measured->row,
               !expected                                                    ? " (UNEXPECTED)"
@@ -143,17 +142,8 @@ static bool plan_run(benchmarking *self, failure *why) {
 }
 
 static bool run_all(benchmarking *self, failure *why) {
-    survey found;
-    if (!plan_run(self, why) || !require_gpu(why) ||
-        !begin_session(self->given, &self->plan, &found, why) ||
-        !open_nvml(found.bus_id, &self->nvml, why))
+    if (!plan_run(self, why) || !begin_measuring(self->given, &self->plan, &self->around, why))
         return false;
-    describe_from_nvml(&self->nvml, &found.machine);
-    if (!open_destination(&self->destination, self->given->out, &found.machine, why) ||
-        !begin_clock_policy(self->given->clock, &self->nvml, self->given->device, &self->clock,
-                            why))
-        return false;
-    printf("Timing on the %s.\n", fact_of(&found.machine, "gpu"));
     show_progress(&self->plan, 0);
     const workload load = {self->plan.count,
                            sizeof(measurement),
@@ -166,18 +156,12 @@ static bool run_all(benchmarking *self, failure *why) {
     show_progress(&self->plan, self->plan.count);
     printf("\n%s%zu as recorded, %zu unexpected, %zu skipped; the rows are in %s\n",
            interruption() ? "Interrupted: " : "", self->rows.as_recorded, self->rows.differing,
-           self->rows.skipped, self->destination.folder.text);
+           self->rows.skipped, self->around.destination.folder.text);
     return finished;
 }
 
 static exit_status verdict_on(const benchmarking *self, failure *why) {
-    const exit_status status = status_of_score(self->rows, why);
-    if (status == EXIT_AS_EXPECTED && self->slipped > 0) {
-        record_failure(why, EXIT_DIFFERS,
-                       "the clock slipped from %u MHz in %zu rows; choose a lower one",
-                       self->clock.mhz, self->slipped);
-        return why->status;
-    }
+    const exit_status status = status_of_measuring(&self->around, self->rows, why);
     if (status != EXIT_AS_EXPECTED || self->given->min_ratio == 0 ||
         (self->ratios > 0 && self->missed == 0))
         return status;
@@ -193,13 +177,8 @@ static exit_status verdict_on(const benchmarking *self, failure *why) {
 static exit_status benchmark(const options *given, failure *why) {
     benchmarking *self = resize(NULL, 1, sizeof *self);
     *self = (benchmarking){.given = given, .why = why};
-    exit_status status = run_all(self, why) ? verdict_on(self, why) : why->status;
-    // Printed here, because main() keeps quiet after an interrupt and this must not be missed.
-    failure stuck;
-    if (!release_clock(&self->clock.lock, &stuck)) {
-        fprintf(stderr, "casebook: %s\n", stuck.text);
-        status = stuck.status;
-    }
+    const exit_status status =
+        end_measuring(&self->around, run_all(self, why) ? verdict_on(self, why) : why->status);
     free(self->plan.trials);
     free(self);
     return status;

@@ -5,13 +5,15 @@
 #include "harness/base/text.h"
 #include "harness/check/shape.h"
 #include "harness/cli/options.h"
+#include "harness/probes/lab.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-static const command *const COMMANDS[] = {&LIST_COMMAND,     &CHECK_COMMAND,   &BENCH_COMMAND,
-                                          &REPORT_COMMAND,   &COMPARE_COMMAND, &PROFILE_COMMAND,
-                                          &SANITIZE_COMMAND, &ONCE_COMMAND,    &UNLOCK_COMMAND};
+static const command *const COMMANDS[] = {
+    &LIST_COMMAND,    &CHECK_COMMAND, &BENCH_COMMAND,    &REPORT_COMMAND, &COMPARE_COMMAND,
+    &PROFILE_COMMAND, &PROBE_COMMAND, &SANITIZE_COMMAND, &ONCE_COMMAND,   &UNLOCK_COMMAND};
 
 static void print_overview(FILE *to) {
     fputs("usage: casebook COMMAND [arguments]      (COMMAND --help gives its options and "
@@ -32,6 +34,13 @@ static void print_overview(FILE *to) {
         fprintf(to, "\n  %s: %s\n    %s\n    casebook check %s/final %s\n", listed->name,
                 listed->summary, keys, listed->name, listed->checks[0]);
     }
+    const probe **probes = NULL;
+    size_t count = 0;
+    select_probes(NULL, &probes, &count, &(failure){0});
+    for (size_t i = 0; i < count; i++)
+        fprintf(to, "%s  %-18s %s\n", i ? "" : "\nThe probes:\n", name_of(probes[i]).text,
+                probes[i]->question);
+    free((void *)probes);
     fputs("\nExit status: 0 as expected, 1 an outcome or a ratio is not, 2 bad input, 125 nothing "
           "could run.\n",
           to);

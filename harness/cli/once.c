@@ -4,6 +4,7 @@
 #include "harness/check/trial.h"
 #include "harness/cli/options.h"
 #include "harness/platform.h"
+#include "harness/probes/lab.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,8 +73,29 @@ static bool run_named(const options *given, const char *selector, failure *why) 
     return ran;
 }
 
+static bool run_probe_once(const options *given, failure *why) {
+    static lab watched = {.is_watched = true};
+    static findings found;
+    const probe **picked = NULL;
+    size_t count = 0;
+    const bool ran =
+        ((given->arguments.count == 0 && !*given->keys) ||
+         fail(why, EXIT_BAD_INPUT, "--probe takes no selector and no keys; leave them out")) &&
+        select_probes(given->probe, &picked, &count, why) &&
+        open_device(given->device, &watched.context, why) &&
+        (run_probe(&watched, *picked, &found) ||
+         fail(why, found.verdict.outcome == SKIPPED ? EXIT_NOTHING_RAN : EXIT_DIFFERS, "%s: %s: %s",
+              found.readings.probe, outcome_name(found.verdict.outcome), found.verdict.text));
+    if (ran)
+        printf("%s passed its checks; nothing was stored\n", found.readings.probe);
+    free((void *)picked);
+    return ran;
+}
+
 // Of several attempts, one that is skipped does not stop the others.
 static exit_status once(const options *given, failure *why) {
+    if (given->probe)
+        return run_probe_once(given, why) ? EXIT_AS_EXPECTED : why->status;
     ask_for_queues(); // any of the attempts may have ranks
     if (given->arguments.count <= 1)
         return run_named(given, selector_in(given), why) ? EXIT_AS_EXPECTED : why->status;
@@ -94,8 +116,9 @@ const command ONCE_COMMAND = {
     .arguments = "SELECTOR ... [key=value ...]",
     .takes_keys = true,
     .most_arguments = MOST_WORDS,
-    .options = "--checks --device --as-arch --seed ",
+    .options = "--checks --probe --device --as-arch --seed ",
     .examples = "  compute-sanitizer --tool racecheck casebook once gemm/08\n"
-                "  cuda-gdb --args casebook once gemm/11\n",
+                "  cuda-gdb --args casebook once gemm/11\n"
+                "  ncu --clock-control none --profile-from-start off casebook once --probe banks\n",
     .run = once,
 };

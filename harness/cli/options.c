@@ -37,6 +37,8 @@ static const option OPTIONS[] = {
     {"--expect-clock", "MHZ", CLOCK, offsetof(options, clock.expect_mhz),
      "hold the run to a clock that someone else locked"},
     {"--checks", "", SWITCH, offsetof(options, checks), "at each of its small check shapes"},
+    {"--probe", "NAME", TEXT, offsetof(options, probe),
+     "a probe instead, with each of its calls made once"},
     {"--device", "N", COUNT, offsetof(options, device.index), "the GPU, as CUDA numbers them (0)"},
     {"--as-arch", "75|80|86|89", COUNT, offsetof(options, device.as_arch),
      "take an older card's paths, with its shared memory"},

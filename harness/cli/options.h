@@ -16,7 +16,7 @@ typedef struct options {
     char keys[4 * SHAPE_TEXT]; // the key=value arguments, joined
     device_choice device;
     int64_t seed;
-    const char *suite, *out, *against;
+    const char *suite, *out, *against, *probe;
     double min_ratio; // 0 if none
     bool sustained, checks;
     clock_request clock;
@@ -43,4 +43,4 @@ static inline const char *selector_in(const options *given) {
 }
 
 extern const command LIST_COMMAND, CHECK_COMMAND, BENCH_COMMAND, REPORT_COMMAND, COMPARE_COMMAND,
-    PROFILE_COMMAND, SANITIZE_COMMAND, ONCE_COMMAND, UNLOCK_COMMAND;
+    PROFILE_COMMAND, PROBE_COMMAND, SANITIZE_COMMAND, ONCE_COMMAND, UNLOCK_COMMAND;

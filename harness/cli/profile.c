@@ -10,21 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool explain_failure(const transcript *ran, failure *why) {
-    if (strstr(ran->output, "ERR_NVGPUCTRPERM") || strstr(ran->errors, "ERR_NVGPUCTRPERM"))
-        return fail(why, EXIT_NOTHING_RAN,
-                    "no permission to read the GPU's counters; use sudo, or load the nvidia module "
-                    "with NVreg_RestrictProfilingToAdminUsers=0");
-    const char *ours = strstr(ran->errors, "casebook: ");
-    const char *theirs = strstr(ran->output, "==ERROR== ");
-    const char *cause = ours           ? ours + strlen("casebook: ")
-                        : theirs       ? theirs
-                        : *ran->errors ? ran->errors
-                                       : "it launched no kernel";
-    return fail(why, EXIT_NOTHING_RAN, "ncu has no profile: %.*s", (int)strcspn(cause, "\n"),
-                cause);
-}
-
 typedef struct recording {
     path folder, report;
     transcript ran, raw;
@@ -52,14 +37,12 @@ static bool record(const options *given, const plan *planned, recording *made, f
     made->report = path_of("%s%s.ncu-rep", stem_of(given, planned->trials, &made->folder).text,
                            planned->count > 1 ? "-onward" : "");
     unlink(made->report.text); // a stale one must not pass for this run's
-    // Left to itself ncu locks the clocks. This is its only run that touches the card.
     const bool done =
-        run_tool((const char *[]){"ncu", "--clock-control", "none", "--profile-from-start", "off",
-                                  "--apply-rules", "no", "--section", "SourceCounters", "--section",
-                                  "LaunchStats", "--section", "Occupancy", "--metrics",
-                                  digest_metrics(), "--export", made->report.text, NULL},
-                 subject, given->device, &made->ran, why) &&
-        ((made->ran.status == 0 && exists(made->report.text)) || explain_failure(&made->ran, why));
+        run_ncu((const char *[]){"--section", "SourceCounters", "--section", "LaunchStats",
+                                 "--section", "Occupancy", "--metrics", digest_metrics(),
+                                 "--export", made->report.text, NULL},
+                subject, given->device, &made->ran, why) &&
+        ((made->ran.status == 0 && exists(made->report.text)) || explain_ncu(&made->ran, why));
     for (size_t i = 0; done && i < planned->count; i++)
         made->calls += !skip_of(made, &planned->trials[i]);
     return done && run_tool((const char *[]){"ncu", "--import", made->report.text, "--csv",
@@ -72,14 +55,14 @@ static bool digest_call(FILE *to, const recording *made, int call, failure *why)
     metrics counters = {0};
     char *raw = strdup(made->raw.output);
     bool done = (read_metrics(raw, call, &counters) && counters.calls == made->calls) ||
-                explain_failure(&made->raw, why);
+                explain_ncu(&made->raw, why);
     const path launch = path_of("%d", counters.launch);
     done = done &&
            run_tool((const char *[]){"ncu", "--import", made->report.text, "--csv", "--page",
                                      "source", "--print-source", "cuda,sass", "--launch-skip",
                                      launch.text, "--launch-count", "1", NULL},
                     NULL, (device_choice){0}, &source, why) &&
-           (source.status == 0 || explain_failure(&source, why));
+           (source.status == 0 || explain_ncu(&source, why));
     if (done) {
         listing code;
         read_listing(source.output, &code);

@@ -4,6 +4,7 @@
 #include "harness/platform.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 
 static bool load_fake(const char *file, void **handle, failure *why) {
@@ -45,6 +46,19 @@ void describe_from_nvml(const nvml *library, machine *described) {
              library->is_fake   ? "fake"
              : library->is_open ? "real"
                                 : "absent");
+}
+
+double reported_watts(const nvml *library) {
+    unsigned milliwatts = 0;
+    const nvmlReturn_t read = NVML(library, nvmlDeviceGetPowerUsage, library->card, &milliwatts);
+    return read == NV_SUCCESS ? milliwatts / 1e3 : NAN;
+}
+
+double reported_sm_mhz(const nvml *library) {
+    unsigned mhz = 0;
+    const nvmlReturn_t read =
+        NVML(library, nvmlDeviceGetClockInfo, library->card, NV_CLOCK_SM, &mhz);
+    return read == NV_SUCCESS ? (double)mhz : NAN;
 }
 
 void sample_conditions(const nvml *library, conditions *worst) {

@@ -32,6 +32,10 @@ bool open_nvml(const char *bus_id, nvml *opened, failure *why);
 
 void describe_from_nvml(const nvml *library, machine *described);
 
+// NaN if withheld. The power is a mean over about the last second.
+double reported_watts(const nvml *library);
+double reported_sm_mhz(const nvml *library);
+
 // The worst of the samples since the last row.
 typedef struct conditions {
     bool has_reasons, has_processes;

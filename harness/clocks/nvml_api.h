@@ -7,6 +7,7 @@ typedef struct nvmlDevice_st *nvmlDevice_t;
 typedef struct nvmlProcessInfo_v2_st nvmlProcessInfo_t;
 typedef unsigned nvmlReturn_t;
 typedef unsigned nvmlTemperatureSensors_t;
+typedef unsigned nvmlClockType_t;
 #endif
 
 #define NVML_CONSTANTS(X)                                                                          \
@@ -16,6 +17,7 @@ typedef unsigned nvmlTemperatureSensors_t;
     X(ERROR_NO_PERMISSION, 4)                                                                      \
     X(ERROR_INSUFFICIENT_SIZE, 7)                                                                  \
     X(TEMPERATURE_GPU, 0)                                                                          \
+    X(CLOCK_SM, 1)                                                                                 \
     X(DEVICE_MIG_ENABLE, 1)
 
 // Why the clock is lower than it could be: the bit, its name in nvml.h, and ours.
@@ -32,6 +34,8 @@ typedef unsigned nvmlTemperatureSensors_t;
     X(nvmlSystemGetDriverVersion, char *version, unsigned length)                                  \
     X(nvmlDeviceGetHandleByPciBusId_v2, const char *pciBusId, nvmlDevice_t *device)                \
     X(nvmlDeviceGetEnforcedPowerLimit, nvmlDevice_t device, unsigned *limit)                       \
+    X(nvmlDeviceGetPowerUsage, nvmlDevice_t device, unsigned *power)                               \
+    X(nvmlDeviceGetClockInfo, nvmlDevice_t device, nvmlClockType_t type, unsigned *clock)          \
     X(nvmlDeviceGetTemperature, nvmlDevice_t device, nvmlTemperatureSensors_t sensorType,          \
       unsigned *temp)                                                                              \
     X(nvmlDeviceGetCurrentClocksThrottleReasons, nvmlDevice_t device,                              \

@@ -100,10 +100,11 @@ bool begin_clock_policy(clock_request request, const nvml *library, device_choic
     return true;
 }
 
-bool label_clock(const clock_policy *policy, row *timed) {
+bool label_clock(const clock_policy *policy, double least_mhz, double most_mhz,
+                 char state[STATE_TEXT]) {
     // Written so that a clock that could not be read has not held.
-    const bool held = policy->mhz == 0 || (timed->sm_mhz_min >= policy->mhz * (1 - TOLERANCE) &&
-                                           timed->sm_mhz_max <= policy->mhz * (1 + TOLERANCE));
-    FORMAT(timed->clock, "%s", held ? policy->label : "slipped");
+    const bool held = policy->mhz == 0 || (least_mhz >= policy->mhz * (1 - TOLERANCE) &&
+                                           most_mhz <= policy->mhz * (1 + TOLERANCE));
+    format_text(state, STATE_TEXT, "%s", held ? policy->label : "slipped");
     return held;
 }

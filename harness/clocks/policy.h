@@ -21,5 +21,6 @@ typedef struct clock_policy {
 bool begin_clock_policy(clock_request request, const nvml *library, device_choice device,
                         clock_policy *begun, failure *why);
 
-// Sets a timed row's `clock`. Returns false if it slipped.
-bool label_clock(const clock_policy *policy, row *timed);
+// Names the state of a clock that was seen over this range. Returns false if it slipped.
+bool label_clock(const clock_policy *policy, double least_mhz, double most_mhz,
+                 char state[STATE_TEXT]);

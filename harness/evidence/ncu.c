@@ -84,6 +84,24 @@ void free_metrics(metrics *freed) {
     free((void *)freed->values.cells);
 }
 
+bool read_each_launch(const char *text, const char *name, double *values, size_t launches) {
+    char *copy = strdup(text);
+    char *rest = copy;
+    fields names = {0};
+    fields line = {0};
+    size_t count = 0;
+    for (next_fields(&rest, &names); next_fields(&rest, &line);) {
+        const double value = number_of(cell_named(&names, &line, name));
+        if (count < launches)
+            values[count] = value;
+        count += !isnan(value); // which the line of units is
+    }
+    free((void *)names.cells);
+    free((void *)line.cells);
+    free(copy);
+    return count == launches;
+}
+
 static void take_header(const fields *header, listing *read) {
     read->stall_count = 0;
     for (size_t i = 0; i < header->count && read->stall_count < MOST_STALLS; i++)

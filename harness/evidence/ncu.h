@@ -24,6 +24,9 @@ void free_metrics(metrics *freed);
 const char *metric_text(const metrics *of, const char *name); // "" if it is missing
 double metric(const metrics *of, const char *name);           // NaN if it is missing
 
+// One metric of every kernel in that page, in order. False unless there are just `launches`.
+bool read_each_launch(const char *text, const char *name, double *values, size_t launches);
+
 enum { MOST_STALLS = 32 };
 
 typedef struct instruction {

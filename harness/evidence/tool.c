@@ -5,6 +5,7 @@
 #include "harness/results/folder.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { ENV_FOUND_NOTHING = 127 };
 
@@ -34,6 +35,35 @@ bool run_tool(const char *const *tool, const char *const *subject, device_choice
                 "%s is missing; put the CUDA toolkit's on PATH, or get it with `conda install -c "
                 "conda-forge %s`",
                 tool[0], same_text(tool[0], "ncu") ? "nsight-compute" : "cuda-sanitizer-api");
+}
+
+bool run_ncu(const char *const *options, const char *const *subject, device_choice device,
+             transcript *ran, failure *why) {
+    // Left to itself ncu locks the clocks. Every run of it that touches the card comes through
+    // here.
+    const char *words[32] = {"ncu", "--clock-control", "none", "--profile-from-start",
+                             "off", "--apply-rules",   "no"};
+    size_t count = 0;
+    while (words[count])
+        count++;
+    while (*options)
+        words[count++] = *options++;
+    return run_tool(words, subject, device, ran, why);
+}
+
+bool explain_ncu(const transcript *ran, failure *why) {
+    if (strstr(ran->output, "ERR_NVGPUCTRPERM") || strstr(ran->errors, "ERR_NVGPUCTRPERM"))
+        return fail(why, EXIT_NOTHING_RAN,
+                    "no permission to read the GPU's counters; use sudo, or load the nvidia module "
+                    "with NVreg_RestrictProfilingToAdminUsers=0");
+    const char *ours = strstr(ran->errors, "casebook: ");
+    const char *theirs = strstr(ran->output, "==ERROR== ");
+    const char *cause = ours           ? ours + strlen("casebook: ")
+                        : theirs       ? theirs
+                        : *ran->errors ? ran->errors
+                                       : "it launched no kernel";
+    return fail(why, EXIT_NOTHING_RAN, "ncu has no profile: %.*s", (int)strcspn(cause, "\n"),
+                cause);
 }
 
 bool open_evidence(const char *out, const machine *on, path *folder, failure *why) {

@@ -10,6 +10,13 @@
 bool run_tool(const char *const *tool, const char *const *subject, device_choice device,
               transcript *ran, failure *why);
 
+// The same for Nsight Compute, on the calls that `once` marks, with the clocks left alone.
+bool run_ncu(const char *const *options, const char *const *subject, device_choice device,
+             transcript *ran, failure *why);
+
+// Fails, with the reason why that run has no profile.
+bool explain_ncu(const transcript *ran, failure *why);
+
 // Creates evidence/ in `out`, or in the card's local results if that is null.
 bool open_evidence(const char *out, const machine *on, path *folder, failure *why);
 

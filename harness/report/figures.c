@@ -59,6 +59,10 @@ phrase setting_of(const row *of) {
     return made;
 }
 
+path shape_of(const row *of) {
+    return path_of("%s%s", of->shape, setting_of(of).text);
+}
+
 bool is_standard(const row *of) {
     return same_text(of->timing, "burst") && !is_duel(of);
 }
@@ -81,4 +85,8 @@ phrase target_verdict(const row *of) {
            : met        ? "met"
                         : "missed");
     return made;
+}
+
+bool misses_target(const row *of) {
+    return ends_with(target_verdict(of).text, "missed");
 }

@@ -15,6 +15,7 @@ phrase baseline_name_of(const row *of); // "cuBLASLt", without the candidate
 
 // For a final's row of the full suite, such as "ratio 0.97: met"; otherwise empty.
 phrase target_verdict(const row *of);
+bool misses_target(const row *of);
 
 // A burst against the vendor's library: what the tables and plots show.
 bool is_standard(const row *of);
@@ -22,3 +23,4 @@ bool is_final(const row *of);
 
 // In brackets after a space, for a case whose rows mean different things on one GPU and on several.
 phrase setting_of(const row *of);
+path shape_of(const row *of); // with that

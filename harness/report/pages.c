@@ -1,6 +1,9 @@
 #include "harness/report/pages.h"
 
 #include "harness/base/text.h"
+#include "harness/report/comparison.h"
+#include "harness/report/panels.h"
+#include "harness/report/standing.h"
 #include "harness/report/tables.h"
 
 #include <stdlib.h>
@@ -10,11 +13,11 @@ static const char OPENING[] = "<!-- generated: ", CLOSING[] = "<!-- end generate
 
 // A file of the run's folder, word for word. With `topics`, such as "bound,banks", only the lines
 // that start with one of them, and the indented lines that follow those.
-static bool write_quote(FILE *to, const run *from, const char *name, const char *topics) {
+static void write_quote(FILE *to, const run *from, const char *name, const char *topics) {
     char *text = NULL;
     failure ignored;
     if (!read_text(path_of("%s/%s", from->folder.text, name).text, &text, &ignored))
-        return false;
+        return;
     fputs("```text\n", to);
     bool wanted = true;
     for (char *rest = trim(text); rest;) {
@@ -27,23 +30,14 @@ static bool write_quote(FILE *to, const run *from, const char *name, const char 
     }
     fputs("```\n", to);
     free(text);
-    return true;
 }
 
-//     headline RUN    ladder RUN CASE    final RUN CASE    others RUN CASE    rung RUN CASE/NN
-//     shapes RUN CASE/NN    sweep RUN CASE    quote RUN FILE [TOPICS]
-static bool write_block(FILE *to, const char *kind, const run *from, char *subject,
-                        const char *topics) {
-    if (same_text(kind, "quote"))
-        return write_quote(to, from, subject, topics);
-    if (same_text(kind, "headline")) {
-        write_headline(to, from);
-        return true;
-    }
+//     ladder RUN CASE    final RUN CASE    others RUN CASE    sweep RUN CASE    steps RUNS CASE
+//     rung RUN CASE/NN   shapes RUN CASE/NN
+static void write_of_case(FILE *to, const char *kind, const comparison *from, char *subject) {
     view of;
-    if (!find_view(from, strsep(&subject, "/"), &of))
-        return false;
-    const long before = ftell(to);
+    if (!find_view(from->runs, strsep(&subject, "/"), &of))
+        return;
     if (same_text(kind, "ladder"))
         write_ladder_table(to, &of);
     else if (same_text(kind, "final"))
@@ -54,23 +48,52 @@ static bool write_block(FILE *to, const char *kind, const run *from, char *subje
         write_sweep_summary(to, &of);
     else if (same_text(kind, "others"))
         write_other_table(to, &of);
+    else if (same_text(kind, "steps"))
+        write_steps(to, from, &of);
     else if (same_text(kind, "rung") && subject)
         write_rung(to, &of, (int)strtol(subject, NULL, 10));
     close_view(&of);
-    return ftell(to) != before;
 }
 
+//     quote RUN FILE [TOPICS]    headline RUNS    losses RUNS    probe RUNS NAME/PANEL
+static void write_block(FILE *to, const char *kind, const comparison *from, char *subject,
+                        const char *topics) {
+    if (same_text(kind, "quote")) {
+        write_quote(to, from->runs, subject, topics);
+    } else if (same_text(kind, "headline")) {
+        write_headline(to, from->runs, from->count);
+    } else if (same_text(kind, "losses")) {
+        write_losses(to, from->runs, from->count);
+    } else if (same_text(kind, "probe")) {
+        const char *name = strsep(&subject, "/");
+        write_panel(to, from->runs, from->count, name, subject ? subject : "");
+    } else {
+        write_of_case(to, kind, from, subject);
+    }
+}
+
+// RUNS are names with commas between them. Returns false if the block would be empty.
 static bool fill_block(FILE *to, const char *request, const run *runs, size_t count) {
     char kind[32];
-    char name[128];
+    char names[128];
     char subject[256] = "";
     char topics[128] = "";
-    if (sscanf(request, "%31s %127s %255[^ >] %127[a-z,]", kind, name, subject, topics) < 2)
+    if (sscanf(request, "%31s %127s %255[^ >] %127[a-z,]", kind, names, subject, topics) < 2)
         return false;
-    for (size_t i = 0; i < count; i++)
-        if (same_text(runs[i].name.text, name))
-            return write_block(to, kind, &runs[i], subject, topics);
-    return false;
+    run *named = NULL;
+    size_t found = 0;
+    size_t wanted = 0;
+    for (char *rest = names; rest; wanted++) {
+        const char *name = strsep(&rest, ",");
+        for (size_t i = 0; i < count && found == wanted; i++)
+            if (same_text(runs[i].name.text, name))
+                *PUSH(named, found) = runs[i];
+    }
+    const long before = ftell(to);
+    if (named && found == wanted)
+        write_block(to, kind, &(comparison){named, found}, subject, topics);
+    free(named);
+    return ftell(to) != before;
 }
 
 static bool rewrite(FILE *to, const char *page, char *text, const run *runs, size_t count,

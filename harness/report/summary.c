@@ -2,6 +2,7 @@
 
 #include "harness/base/text.h"
 #include "harness/report/markdown.h"
+#include "harness/report/panels.h"
 #include "harness/report/plots.h"
 #include "harness/report/tables.h"
 
@@ -32,6 +33,15 @@ void say_gnuplot_is_missing(void) {
     said = true;
 }
 
+static bool link_plot(FILE *to, drawing result, const char *description, const path *link,
+                      const path *file) {
+    if (result == NO_GNUPLOT)
+        say_gnuplot_is_missing();
+    if (result == DRAWN || (result == NO_GNUPLOT && exists(file->text)))
+        fprintf(to, "![%s](%s)\n\n", description, link->text);
+    return result != DRAWING_FAILED;
+}
+
 // `within` is the plots' folder as seen from the page: empty, or a name and a slash.
 static bool write_plots(FILE *to, const view *of, const char *out, const char *within,
                         failure *why) {
@@ -48,13 +58,8 @@ static bool write_plots(FILE *to, const view *of, const char *out, const char *w
         const path link =
             path_of("%s%s-%s.svg", within, slug_of(of->begin->case_name).text, plots[i].name);
         const path file = path_of("%s/%s", out, link.text);
-        const drawing result = plots[i].plot(of, file.text, why);
-        if (result == DRAWING_FAILED)
+        if (!link_plot(to, plots[i].plot(of, file.text, why), plots[i].description, &link, &file))
             return false;
-        if (result == NO_GNUPLOT)
-            say_gnuplot_is_missing();
-        if (result == DRAWN || (result == NO_GNUPLOT && exists(file.text)))
-            fprintf(to, "![%s](%s)\n\n", plots[i].description, link.text);
     }
     return true;
 }
@@ -63,6 +68,20 @@ static void end_block(FILE *to, long *mark) {
     if (ftell(to) != *mark)
         fputc('\n', to);
     *mark = ftell(to);
+}
+
+static bool write_probe(FILE *to, const run *in, const readings *of, const char *out,
+                        const char *within, failure *why) {
+    const path link = path_of("%sprobes/%s.svg", within, slug_of(of->probe).text);
+    const path file = path_of("%s/%s", out, link.text);
+    fputs("### probe ", to);
+    write_plain(to, of->probe);
+    fputs("\n\n", to);
+    const bool drawn = make_folder(path_of("%s/%sprobes", out, within).text, why) &&
+                       link_plot(to, plot_panels(of, &in->machine, file.text, why),
+                                 "The readings below, a panel a table", &link, &file);
+    write_panels(to, of);
+    return drawn;
 }
 
 static bool write_run(FILE *to, const run *of, const char *out, const char *within, failure *why) {
@@ -87,6 +106,8 @@ static bool write_run(FILE *to, const run *of, const char *out, const char *with
         write_other_table(to, &each);
         end_block(to, &mark);
     }
+    for (size_t i = 0; i < of->probe_count; i++)
+        written = write_probe(to, of, &of->probes[i], out, within, why) && written;
     return written;
 }
 

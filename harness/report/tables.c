@@ -24,10 +24,6 @@ static void write_caption(FILE *to, const view *of, const row *typical, const ch
     fputs("\n\n", to);
 }
 
-static path shape_of(const row *of) {
-    return path_of("%s%s", of->shape, setting_of(of).text);
-}
-
 static phrase versus(const row *of) {
     phrase made;
     FORMAT(made.text, "Of %s", baseline_name_of(of).text);
@@ -70,22 +66,6 @@ void write_ladder_table(FILE *to, const view *of) {
                     speed_at(top, top->limit_us).text, "", "", "");
 }
 
-void write_headline(FILE *to, const run *of) {
-    WRITE_CELLS(to, "Final", "Shape", "Speed", "Of the baseline", "Of the limit", "Card");
-    write_rule(to, "llrrrl");
-    for (view each = {of}; next_view(&each);) {
-        const row *final = each.top;
-        if (!final || !is_final(final))
-            continue;
-        WRITE_CELLS(
-            to, final->case_name, shape_of(final).text,
-            path_of("%s %s", speed_at(final, final->median_us).text, speed_unit_of(final)).text,
-            path_of("%s of %s", ratio_of(final->ratio).text, baseline_name_of(final).text).text,
-            percent_of(final->limit_share).text,
-            path_of("%s, clock %s", fact_of(&of->machine, "gpu"), final->clock).text);
-    }
-}
-
 static const row *rung_numbered(const view *of, int number) {
     for (size_t i = 0; i < of->rungs; i++)
         if (strtol(of->ladder[i]->attempt, NULL, 10) == number)
@@ -124,24 +104,13 @@ bool write_rung(FILE *to, const view *of, int number) {
 }
 
 static void write_mean(FILE *to, const view *of) {
-    size_t wanted = 0;
-    size_t found = 0;
-    double logarithms = 0;
-    for (const target *each = of->study ? of->study->full_suite : NULL; each && each->shape; each++)
-        wanted += same_text(each->group, "mean");
-    for (const row *each = of->begin; each < of->end; each++) {
-        const target *goal = target_at(of->study, each->shape);
-        if (is_final(each) && is_standard(each) && each->ratio > 0 && goal &&
-            same_text(goal->group, "mean")) {
-            logarithms += log(each->ratio);
-            found++;
-        }
-    }
-    if (wanted > 0 && found == wanted)
+    size_t shapes = 0;
+    const double mean = mean_ratio(of, &shapes);
+    if (isfinite(mean))
         fprintf(to,
                 "\nGeometric mean of the ratio over the %zu shapes of the group *mean*: **%s** "
                 "(target 1.00).\n",
-                found, ratio_of(exp(logarithms / (double)found)).text);
+                shapes, ratio_of(mean).text);
 }
 
 void write_sweep_summary(FILE *to, const view *of) {

@@ -5,9 +5,6 @@
 
 void write_machine_table(FILE *to, const run *of);
 
-// Each case's final, at its ladder's shape.
-void write_headline(FILE *to, const run *of);
-
 // Every attempt at one shape.
 void write_ladder_table(FILE *to, const view *of);
 

@@ -4,6 +4,7 @@
 #include "harness/check/shape.h"
 #include "harness/timing/suite.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -128,4 +129,21 @@ bool find_view(const run *in, const char *case_name, view *found) {
         if (same_text(found->begin->case_name, case_name))
             return true;
     return false;
+}
+
+double mean_ratio(const view *of, size_t *shapes) {
+    size_t wanted = 0;
+    double logarithms = 0;
+    *shapes = 0;
+    for (const target *each = of->study ? of->study->full_suite : NULL; each && each->shape; each++)
+        wanted += same_text(each->group, "mean");
+    for (const row *each = of->begin; each < of->end; each++) {
+        const target *goal = target_at(of->study, each->shape);
+        if (is_final(each) && is_standard(each) && each->ratio > 0 && goal &&
+            same_text(goal->group, "mean")) {
+            logarithms += log(each->ratio);
+            ++*shapes;
+        }
+    }
+    return wanted > 0 && *shapes == wanted ? exp(logarithms / (double)wanted) : NAN;
 }

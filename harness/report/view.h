@@ -32,6 +32,9 @@ phrase outcome_of(const view *in, const row *of);
 // The standard row of an attempt at a shape, or null.
 const row *row_at(const view *in, const char *attempt_stem, const char *keys);
 
+// The final's geometric mean ratio over the shapes of the group "mean". NaN unless it has them all.
+double mean_ratio(const view *of, size_t *shapes);
+
 // The final's rows for the sweep. Returns 0 unless every one has a ratio.
 enum { MOST_SWEPT = 64 };
 size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]);

@@ -29,18 +29,35 @@ static bool add_sheets(run *to, failure *why) {
     return parsed;
 }
 
+static path probes_in(const char *folder) {
+    return path_of("%s/probes", folder);
+}
+
+static bool add_probes(run *to, failure *why) {
+    path *files = NULL;
+    const size_t count = list_folder(probes_in(to->folder.text).text, ".csv", &files);
+    bool parsed = true;
+    for (size_t i = 0; parsed && i < count; i++)
+        parsed = read_readings(files[i].text, PUSH(to->probes, to->probe_count), why);
+    free(files);
+    return parsed;
+}
+
 bool read_run(const char *source, run *read, failure *why) {
     path copy = path_of("%s", source);
     *read = (run){.folder = path_of("%s", is_folder(source) ? source : dirname(copy.text))};
     read->name = last_name_of(read->folder.text);
-    if (!(is_folder(source) ? add_sheets(read, why) : add_sheet(read, source, why)) ||
+    if (!(is_folder(source) ? add_sheets(read, why) && add_probes(read, why)
+                            : add_sheet(read, source, why)) ||
         !read_machine(read->folder.text, &read->machine, why))
         return false;
-    if (read->count == 0)
+    if (read->count + read->probe_count == 0)
         return fail(why, EXIT_BAD_INPUT,
                     "%s holds no results; give a folder that `casebook bench` wrote", source);
     if (!*fact_of(&read->machine, "gpu"))
         set_fact(&read->machine, "gpu", "an unnamed card");
+    if (read->count == 0)
+        return true;
     qsort(read->rows, read->count, sizeof(row), compare_rows);
     for (const row *each = read->rows + 1; each < read->rows + read->count; each++)
         if (compare_rows(each - 1, each) == 0)
@@ -52,6 +69,7 @@ bool read_run(const char *source, run *read, failure *why) {
 
 void free_run(run *freed) {
     free(freed->rows);
+    free(freed->probes);
 }
 
 static bool has_sheets(const char *folder) {
@@ -61,11 +79,15 @@ static bool has_sheets(const char *folder) {
     return count > 0;
 }
 
+static bool has_results(const char *folder) {
+    return has_sheets(folder) || has_sheets(probes_in(folder).text);
+}
+
 size_t find_runs(const char *parent, path **found) {
     const size_t total = list_folder(parent, "", found);
     size_t count = 0;
     for (size_t i = 0; i < total; i++)
-        if (has_sheets((*found)[i].text))
+        if (has_results((*found)[i].text))
             (*found)[count++] = (*found)[i];
     return count;
 }
@@ -75,7 +97,7 @@ static bool check_machine(const destination *in, machine *there, bool *is_foreig
     size_t index = 0;
     if (!read_machine(in->folder.text, there, why))
         return false;
-    if (there->count == 0 && has_sheets(in->folder.text))
+    if (there->count == 0 && has_results(in->folder.text))
         return fail(why, EXIT_BAD_INPUT,
                     "%s has CSV files but no machine.txt; choose another folder with --out",
                     in->folder.text);
@@ -110,20 +132,27 @@ bool open_destination(destination *opened, const char *out, const machine *measu
     return usable;
 }
 
-static bool keep_previous(const destination *in, failure *why) {
-    const path previous = path_of("%s/previous", in->folder.text);
-    path *files = NULL;
-    size_t count = list_folder(in->folder.text, ".csv", &files);
-    if (count > 0)
-        *PUSH(files, count) = path_of("%s/machine.txt", in->folder.text);
-    bool kept = count == 0 || make_folder(previous.text, why);
-    for (size_t i = 0; kept && i < count; i++) {
+// Copies a file to the same place under previous/, with the machine that it was measured on.
+static bool keep_previous(const destination *in, const char *file, failure *why) {
+    const char *const names[] = {file + strlen(in->folder.text), "/machine.txt"};
+    bool kept = true;
+    for (size_t i = 0; kept && i < COUNT_OF(names); i++) {
+        const path copy = path_of("%s/previous%s", in->folder.text, names[i]);
+        path folder = copy;
         char *text = NULL;
-        kept =
-            read_text(files[i].text, &text, why) &&
-            write_text(path_of("%s%s", previous.text, strrchr(files[i].text, '/')).text, text, why);
+        kept = read_text(path_of("%s%s", in->folder.text, names[i]).text, &text, why) &&
+               make_folder(dirname(folder.text), why) && write_text(copy.text, text, why);
         free(text);
     }
+    return kept;
+}
+
+static bool keep_previous_sheets(const destination *in, failure *why) {
+    path *files = NULL;
+    const size_t count = in->is_local ? list_folder(in->folder.text, ".csv", &files) : 0;
+    bool kept = true;
+    for (size_t i = 0; kept && i < count; i++)
+        kept = keep_previous(in, files[i].text, why);
     free(files);
     return kept;
 }
@@ -131,7 +160,7 @@ static bool keep_previous(const destination *in, failure *why) {
 static bool begin(destination *in, failure *why) {
     machine there;
     bool is_foreign = false;
-    if (!check_machine(in, &there, &is_foreign, why) || (in->is_local && !keep_previous(in, why)))
+    if (!check_machine(in, &there, &is_foreign, why))
         return false;
     for (size_t i = 0; i < in->machine.count; i++)
         set_fact(&there, in->machine.facts[i].name, "%s", in->machine.facts[i].value);
@@ -145,7 +174,7 @@ bool store_row(destination *in, const row *stored, failure *why) {
         return false;
     const path name = path_of("%s/%s.csv", in->folder.text, stored->case_name);
     sheet rows = {0};
-    bool saved = (in->has_begun || begin(in, why)) &&
+    bool saved = (in->has_begun || (begin(in, why) && keep_previous_sheets(in, why))) &&
                  (!exists(name.text) || read_sheet(name.text, &rows, why));
     if (saved) {
         draft text;
@@ -154,6 +183,23 @@ bool store_row(destination *in, const row *stored, failure *why) {
         saved = save_draft(&text, name.text, why);
     }
     free_sheet(&rows);
+    close(lock);
+    return saved;
+}
+
+bool store_readings(destination *in, const readings *stored, failure *why) {
+    const int lock = lock_folder(in->folder.text, why);
+    if (lock < 0)
+        return false;
+    const path folder = probes_in(in->folder.text);
+    const path name = path_of("%s/%s.csv", folder.text, stored->probe);
+    bool saved = (in->has_begun || begin(in, why)) && make_folder(folder.text, why) &&
+                 (!in->is_local || !exists(name.text) || keep_previous(in, name.text, why));
+    if (saved) {
+        draft text;
+        print_readings(begin_draft(&text), stored);
+        saved = save_draft(&text, name.text, why);
+    }
     close(lock);
     return saved;
 }

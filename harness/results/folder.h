@@ -1,7 +1,8 @@
-// A results folder: machine.txt and one sheet a case.
+// A results folder: machine.txt, one sheet a case, and the readings of the probes.
 #pragma once
 
 #include "harness/results/machine.h"
+#include "harness/results/readings.h"
 #include "harness/results/sheet.h"
 
 // A folder as it was read.
@@ -10,6 +11,8 @@ typedef struct run {
     machine machine;
     row *rows; // of every case, in the order of compare_rows()
     size_t count;
+    readings *probes; // by name
+    size_t probe_count;
 } run;
 
 // `source` is a folder, or one of its sheets. Free the run whether or not this succeeds.
@@ -34,3 +37,6 @@ bool open_destination(destination *opened, const char *out, const machine *measu
 
 // Stores one row, atomically. Several runs may do so at once.
 bool store_row(destination *in, const row *stored, failure *why);
+
+// Replaces all of that probe's readings, likewise.
+bool store_readings(destination *in, const readings *stored, failure *why);

@@ -13,7 +13,7 @@ typedef struct row {
     char limit[16];
     double limit_us, limit_share;
     double cycles, sm_mhz, sm_mhz_min, sm_mhz_max;
-    char clock[16];
+    char clock[STATE_TEXT];
     double devices;
     char commit[48];
     double flops, bytes, calls, rounds;

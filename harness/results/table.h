@@ -3,7 +3,7 @@
 
 #include "harness/results/csv.h"
 
-enum { RESULTS_FORMAT = 1, MOST_COLUMNS = 256 };
+enum { RESULTS_FORMAT = 1, MOST_COLUMNS = 256, STATE_TEXT = 16 };
 
 // A field of the struct: a char array, or a double, which is NaN where its cell is empty.
 typedef struct column {

@@ -56,7 +56,9 @@ CUDNN_GLUE := $(addprefix cases/conv/cudnn/,$(if $(CUDNN_INCLUDE),graph.c plans.
 BASELINES := $(wildcard cases/*/baseline*.cu $(CUDNN_GLUE))
 CASES := $(filter-out $(BASELINES),$(call sources,cases/* cases/*/final))
 GPU_ONLY := $(shell grep -l '\.gpu_only *= *true' /dev/null $(wildcard cases/*/[0-9]*.cu))
-HARNESS := $(call sources,$(addprefix harness/,base check clocks evidence report results timing))
+HARNESS := $(call sources,$(addprefix harness/,base check clocks evidence report results timing)) \
+    $(wildcard harness/probes/*.c)
+GPU_HARNESS := $(call sources,harness/gpu) $(wildcard harness/probes/*.cu)
 CLI := $(call sources,harness/cli)
 MODEL := $(filter-out harness/model/absent.c,$(call sources,harness/model))
 TESTS := $(call sources,tests tests/kernels)
@@ -68,7 +70,7 @@ gpu_objects = $(host_objects) $(patsubst %,build/obj/sm_$(SM)/%.o,$(filter %.cu,
 
 CPU_CORE := $(call cpu_objects,$(filter-out $(GPU_ONLY),$(CASES)) $(HARNESS) $(MODEL)) \
     $(GPU_ONLY:%=build/obj/absent/%.o) build/obj/cpu-stamp.o
-GPU_CORE := $(call gpu_objects,$(CASES) $(HARNESS) $(call sources,harness/gpu)) build/obj/gpu-stamp.o
+GPU_CORE := $(call gpu_objects,$(CASES) $(HARNESS) $(GPU_HARNESS)) build/obj/gpu-stamp.o
 PLANTED := $(filter tests/toy/%,$(TOY))
 
 # ---- Programs
@@ -102,7 +104,7 @@ build/%/fake-nvml.so: tests/fakes/nvml.c harness/clocks/nvml_api.h build/obj/hos
 	$(Q)$(CC) $(HOST_FLAGS) -shared -fPIC $< -o $@
 
 # ptxas's reports for this architecture, which inspect-reports.sh then judges.
-reports: $(call gpu_objects,$(filter %.cu,$(CASES) $(BASELINES) $(HARNESS) $(call sources,harness/gpu)))
+reports: $(call gpu_objects,$(filter %.cu,$(CASES) $(BASELINES) $(HARNESS) $(GPU_HARNESS)))
 	@harness/scripts/inspect-reports.sh sm_$(SM)
 
 prototypes:

@@ -55,6 +55,14 @@ nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned *limi
     return reading(__func__, device, limit, 350000);
 }
 
+nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned *power) {
+    return reading(__func__, device, power, 123500);
+}
+
+nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *clock) {
+    return reading(__func__, device, clock, (unsigned)type == NV_CLOCK_SM ? 1980 : 0);
+}
+
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensorType,
                                       unsigned *temp) {
     return reading(__func__, device, temp, (unsigned)sensorType == NV_TEMPERATURE_GPU ? 61 : 0);

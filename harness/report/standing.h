@@ -1,0 +1,11 @@
+// Where the finals stand on one card or several: the tables that a reader sees first.
+#pragma once
+
+#include "harness/report/view.h"
+
+// Each final at its ladder's shape, and over its full suite.
+void write_headline(FILE *to, const run *runs, size_t count);
+
+// Every shape of the full suites at which a final misses its target or loses to its baseline in any
+// of the runs.
+void write_losses(FILE *to, const run *runs, size_t count);
