@@ -17,8 +17,8 @@ static cb_status through(cb_context *leader, const gather_args &gather, char *ho
                          host + from * gather.bytes, gather.bytes));
         }
     }
-    return meet_by_events(leader,
-                          gather.ranks); // the array has been read before the next call writes it
+    // The array has been read before the next call writes it.
+    return meet_by_events(leader, gather.ranks);
 }
 
 static cb_status pinned(cb_context *leader, const gather_args *gather) {

@@ -1,6 +1,5 @@
 // Parent:  04_ring, whose every step waits for its stores to land before it raises the flag.
-// Change:  the flag is a plain store after the barrier, which has ordered the block's stores after
-//          all.
+// Change:  the flag is a plain store, as if the barrier before it had ordered the block's stores.
 // Verdict: races. A barrier orders them for the block, and for no one else: the flag can overtake
 //          the data on its way to the peer. One GPU hides that; the CPU model does not.
 #include "allgather/ladder.cuh"

@@ -19,8 +19,7 @@ static __global__ void __launch_bounds__(THREADS) deep_ring_kernel(convolution j
     warp_sums sums = {};
     for (int k_tile = 0; k_tile < job.depth / TILE_K; k_tile++) {
         copy_async_wait<STAGES - 2>();
-        __syncthreads(); // this stage has landed, and everyone has read the one that is refilled
-                         // next
+        __syncthreads(); // this stage has landed, and the one that is refilled next has been read
         start_gather(ring[(k_tile + STAGES - 1) % STAGES], job, windows, k_tile + STAGES - 1);
         multiply_tiles(sums, ring[k_tile % STAGES]);
     }

@@ -2,8 +2,7 @@
 //          tile lies in the padding above the image.
 // Change:  it skips that copy, and the product with it.
 // Verdict: hangs, at the image's top edge only. The stage's barrier still expects the skipped
-//          bytes, so its phase never completes. It runs as one block, and its waits give up and
-//          report.
+//          bytes, so its phase never completes. It runs as one block, whose waits give up.
 #include "common/watchdog.cuh"
 #include "conv/warpgroup_tile.cuh"
 

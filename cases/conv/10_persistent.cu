@@ -1,8 +1,6 @@
-// Parent:  08_tma_im2col, whose tiles are so short that starting and storing take a good part of
-//          each.
-// Change:  a block stays for all its tiles, so the producer runs ahead into the next one. A
-//          finished tile is only rounded, and leaves by TMA under the next one's products, as in
-//          gemm/16.
+// Parent:  08_tma_im2col, whose tiles are so short that much of each is starting and storing.
+// Change:  a block stays for all its tiles, so the producer runs ahead into the next one. As in
+//          gemm/16, a finished tile is only rounded, and leaves by TMA under the next one.
 // Verdict: the tensor cores stay busy from tile to tile.
 #include "common/tile_store.cuh"
 #include "conv/warpgroup_tile.cuh"

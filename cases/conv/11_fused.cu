@@ -1,7 +1,6 @@
 // Parent:  10_persistent, after which a network would read and write every output again, for the
 //          bias and the ReLU.
-// Change:  both are applied as the tile is rounded. The biases are fetched a whole main loop
-//          earlier.
+// Change:  both are applied as the tile is rounded. The biases are fetched a main loop earlier.
 // Verdict: they cost a few instructions a tile, and no bytes.
 #include "common/tile_store.cuh"
 #include "conv/warpgroup_tile.cuh"

@@ -1,8 +1,7 @@
 // Parent:  10_tma_wgmma, whose tensor cores drain at a block-wide barrier after every stage.
 // Change:  a producer warp loads and consumer warps multiply, tied only by two mbarriers a stage.
 // Verdict: hangs. The producer waits for this lap's phase of `empty`, which the consumers complete
-//          only after it has filled the stage. It runs as one block, and its waits give up and
-//          report.
+//          only after it has filled the stage. It runs as one block, whose waits give up.
 #include "common/watchdog.cuh"
 #include "gemm/warpgroup_tile.cuh"
 

@@ -1,8 +1,7 @@
 // Parent:  12_warp_specialised.
 // Change:  one assert() in the main loop, which never fires.
 // Verdict: slower. An assert is a function call, and ptxas will not keep a wgmma in flight across
-//          one, so it waits after every wgmma in the kernel. It says so only in an info line,
-//          C7510.
+//          one, so it waits after every wgmma in the kernel. Only an info line, C7510, says so.
 #include "gemm/warpgroup_tile.cuh"
 
 #include <assert.h>

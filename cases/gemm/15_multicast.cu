@@ -11,7 +11,7 @@
 //
 //     rank 0:   its own A    B, first half  --+--> both blocks
 //     rank 1:   its own A    B, second half --+
-constexpr int PAIR = 2, B_SHARE = TILE_N / PAIR;
+constexpr int PAIR = 2, B_SHARE = TILE_N / PAIR, BOTH_RANKS = 0b11;
 
 struct shared_layout {
     tile_pair ring[STAGES];
@@ -40,7 +40,7 @@ DEVICE_FUNCTION void produce(shared_layout &shared, const plain_gemm &gemm,
             mbarrier_arrive_expecting(full, sizeof tiles);
             tma_load(&tiles.a, &maps.a, corner.row, first_k, full);
             tma_multicast(tiles.b.chunks[share], &maps.b, corner.column + share, first_k, full,
-                          0b11);
+                          BOTH_RANKS);
             advance(place, STAGES);
         }
     }

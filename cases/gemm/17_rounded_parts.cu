@@ -1,8 +1,7 @@
 // Parent:  12_warp_specialised, which leaves most SMs idle when C has few tiles, however long K is.
 // Change:  K is split among enough blocks to fill the card, and a second kernel adds their parts.
 //          To halve that traffic, the parts travel as bf16.
-// Verdict: wrong. Each part is rounded before the sum is, and parts that cancel lose what was
-//          small.
+// Verdict: wrong. Each part is rounded before the sum is, so parts that cancel lose their low bits.
 #include "gemm/tile_loop.cuh"
 
 // Part z of K leaves its sums in parts[z][row][column].

@@ -36,6 +36,7 @@ DEVICE_FUNCTION void produce(shared_layout &shared, int depth, const CUtensorMap
 DEVICE_FUNCTION void consume(shared_layout &shared, const plain_gemm &gemm) {
     float sums[TILE / 2]; // the first product overwrites them
     ring_place place = {};
+    // The compiler must see that there is a first product.
     for (int k = 0; k == 0 || k < gemm.k; k += TILE, advance(place, STAGES)) {
         const uint64_t a = tile_descriptor(shared.a[place.stage], 0),
                        b = tile_descriptor(shared.b[place.stage], 0);

@@ -1,5 +1,4 @@
-// Parent:  12_warp_specialised, whose TMA needs every row to start on 16 bytes. An odd K breaks
-//          that.
+// Parent:  12_warp_specialised, whose TMA needs rows to start on 16 bytes. An odd K breaks that.
 // Change:  A and B are first copied to a pitch that does. The copy is quadratic work, and the
 //          product cubic. TMA supplies the zeros beyond K, so the copy need not.
 // Verdict: the speed of the aligned shape, less one pass over the factors.

@@ -1,5 +1,4 @@
-// Parent:  07_bytes_in_flight, whose neighbouring blocks read neighbouring memory and write all
-//          over.
+// Parent:  07_bytes_in_flight, whose neighbouring blocks read side by side and write all over.
 // Change:  the other way round. One side must be scattered; now it is the loads.
 // Verdict: a little faster. DRAM minds scattered writes more than scattered reads.
 #include "transpose/ladder.cuh"
