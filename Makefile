@@ -8,6 +8,7 @@ endif
 DETECTED := $(shell $(SCRIPTS)/detect-arch.sh)
 ARCH ?= $(or $(DETECTED),sm_90a)
 JOBS ?= $(shell nproc)
+CLOCK := $(if $(filter 1,$(LOCK)),--lock-clocks,$(addprefix --lock-clocks=,$(filter-out 0,$(LOCK))))
 HAVE_GPU := $(if $(DETECTED),yes)
 export NVCC ARCH JOBS
 
@@ -15,7 +16,7 @@ MAKEFLAGS += --no-print-directory
 BUILD = @$(MAKE) -j$(JOBS) -f $(SCRIPTS)/build.mk
 NEED = @$(SCRIPTS)/install.sh
 
-.PHONY: help run test gpu cpu install try-install dist report book sass sass-diff sanitize bisect history bundle architectures \
+.PHONY: help run record test gpu cpu install try-install dist report book sass sass-diff sanitize bisect history bundle architectures \
     prototypes fuzz lint format clean toolkit
 .NOTPARALLEL:
 
@@ -30,7 +31,7 @@ run: toolkit ## check, time and plot the quick suite; with no GPU, check on the 
 ifdef HAVE_GPU
 	$(BUILD) gpu
 	build/gpu/casebook check
-	build/gpu/casebook bench $(if $(filter 1,$(LOCK)),--lock-clocks,$(addprefix --lock-clocks=,$(filter-out 0,$(LOCK))))
+	build/gpu/casebook bench $(CLOCK)
 	build/gpu/casebook report
 	build/gpu/casebook compare
 else
@@ -39,6 +40,10 @@ else
 	build/cpu/casebook report
 	@echo 'No GPU was found, so nothing was timed. The tables and plots show the recorded runs.'
 endif
+
+record: gpu ## TO=results/my-card [PARTS="suites probes"]: everything that a published card has
+	@test -n '$(TO)' || { echo 'make record needs a folder, as in TO=results/rtx-4090' >&2; exit 2; }
+	@CLOCK='$(CLOCK)' $(SCRIPTS)/record.sh build/gpu/casebook '$(TO)' $(PARTS)
 
 test: toolkit ## run the tests on the CPU model, and on the GPU if there is one
 	$(NEED) criterion mpfr gnuplot

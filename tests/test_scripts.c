@@ -113,3 +113,16 @@ Test(scripts, a_spill_or_a_c75xx_line_in_a_final_fails_the_build) {
                "ptxas info : (C7510) Potential Performance Loss\n");
     run_expecting(1, INSPECT);
 }
+
+Test(scripts, record_locks_only_if_asked_and_goes_on_after_a_failure) {
+    write_file("program", "#!/bin/sh\necho \"$*\" >>calls\n[ \"$1\" != probe ]\n");
+    run_expecting(0,
+                  "chmod +x program && harness/scripts/record.sh ./program to suites sweep-gemm");
+    assert_contains(text_of("calls"), "bench gemm/final --suite sweep --out to\n");
+    assert_lacks(text_of("calls"), "lock");
+    run_expecting(
+        1,
+        "rm calls; CLOCK=--lock-clocks harness/scripts/record.sh ./program to probes sanitizers");
+    cr_assert_str_eq(text_of("calls"), "probe --lock-clocks --out to\nsanitize --out to\n");
+    assert_refusal(2, "harness/scripts/record.sh ./program to everything", "there is no part");
+}

@@ -1,0 +1,59 @@
+#!/bin/sh
+# record.sh PROGRAM FOLDER [PART ...]: measures what a published folder holds.
+# CLOCK, if set, is an option such as --lock-clocks. A step that fails does not stop the rest.
+set -u
+program=$1
+folder=$2
+shift 2
+status=0
+
+run() { "$program" "$@" --out "$folder" || status=1; }
+bench() { run bench "$@" ${CLOCK:+"$CLOCK"}; }
+
+time_suites() {
+    bench
+    bench final --suite full
+    bench reduce/07 --suite full
+    bench gemm/baseline m=4096 n=4096 k=4096
+    bench gemm/final m=4097 n=4097 k=4097 --against gemm/baseline_padded
+    bench gemm/final m=8192 n=50257 k=768 --against gemm/baseline_padded
+    bench conv/final n=64 h=224 w=224 c=3 k=64 r=7 s=7 stride=2 pad=3 --against conv/baseline_padded
+}
+
+# The all-gather's ranks wait for each other, and Nsight Compute runs one kernel at a time.
+profile_ladders() {
+    run profile gemm transpose reduce conv
+    run profile gemm/final m=512 n=512 k=32768
+}
+
+trace_the_hang() {
+    transcript=$(cuda-gdb -batch -x "$(dirname "$0")/trace-hang.gdb" --args "$program" once gemm/11 2>&1)
+    case $transcript in
+    *TRYWAIT*)
+        mkdir -p "$folder/evidence"
+        echo "$transcript" | sed -n '/^CUDA thread hit/p; /^+info/,$p' >"$folder/evidence/gemm-11-cuda-gdb.txt"
+        ;;
+    *)
+        echo "cuda-gdb did not reach the hang: $(echo "$transcript" | tail -n 1)" >&2
+        status=1
+        ;;
+    esac
+}
+
+[ $# != 0 ] || set -- suites sweep-gemm sweep-transpose sweep-reduce sweep-conv probes profiles hang sanitizers
+for part; do
+    case $part in
+    suites) time_suites ;;
+    sweep-*) bench "${part#sweep-}/final" --suite sweep ;;
+    probes) run probe ${CLOCK:+"$CLOCK"} ;;
+    profiles) profile_ladders ;;
+    hang) trace_the_hang ;;
+    sanitizers) run sanitize ;;
+    *)
+        echo "there is no part '$part'; give suites, sweep-CASE, probes, profiles, hang or sanitizers" >&2
+        exit 2
+        ;;
+    esac
+done
+[ $status = 0 ] || echo "Some steps failed or could not run here; see above. The others are in $folder." >&2
+exit $status
