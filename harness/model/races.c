@@ -52,6 +52,20 @@ void forget_writes(write_record **word) {
     }
 }
 
+// It replaces an earlier one that says the same, or a word that every thread adds to would have a
+// list as long as the grid.
+static void record_write(write_record **word, write_record made) {
+    write_record **twin = word;
+    while (*twin && !((*twin)->block == made.block && (*twin)->releases == made.releases &&
+                      (*twin)->bytes == made.bytes && (*twin)->is_atomic == made.is_atomic))
+        twin = &(*twin)->earlier;
+    write_record *added = *twin ? *twin : allocate_or_die(sizeof *added);
+    *twin = added->earlier;
+    made.earlier = *word;
+    *added = made;
+    *word = added;
+}
+
 static void watch_word(write_record **word, uint8_t bytes, access_kind kind) {
     const uint32_t self = model.block->number;
     if (*word && (*word)->serial != model.block->grid->serial)
@@ -68,12 +82,9 @@ static void watch_word(write_record **word, uint8_t bytes, access_kind kind) {
                 "%s what block %u wrote, with no release there and acquire here between the two",
                 kind == READ_ACCESS ? "reads" : "overwrites", each->block);
     }
-    if (kind == READ_ACCESS)
-        return;
-    write_record *added = allocate_or_die(sizeof *added);
-    *added = (write_record){*word, model.block->grid->serial, self, known_releases(self),
-                            bytes, kind == ATOMIC_ACCESS};
-    *word = added;
+    if (kind != READ_ACCESS)
+        record_write(word, (write_record){NULL, model.block->grid->serial, self,
+                                          known_releases(self), bytes, kind == ATOMIC_ACCESS});
 }
 
 void watch_access(write_record **words, size_t offset, size_t bytes, access_kind kind) {
