@@ -110,6 +110,9 @@ Test(scripts, a_spill_or_a_c75xx_line_in_a_final_fails_the_build) {
                "  8 bytes stack frame, 40 bytes spill stores, 0 bytes spill loads\n");
     run_expecting(1, INSPECT);
     write_file("objects/cases/gemm/99_final.cu.log",
+               "  128 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n");
+    run_expecting(1, INSPECT);
+    write_file("objects/cases/gemm/99_final.cu.log",
                "ptxas info : (C7510) Potential Performance Loss\n");
     run_expecting(1, INSPECT);
 }

@@ -176,9 +176,10 @@ DEVICE_FUNCTION void consume(const schedule &plan, const destination &to, int wa
             held[strip] = {}; // so that its registers are free during those
         }
     }
+    if (holds) // in the loop's condition, this would keep a loop of two rolled
 #pragma unroll
-    for (int slice = 0; slice < SLICES && holds; slice++)
-        send(slice);
+        for (int slice = 0; slice < SLICES; slice++)
+            send(slice);
     tma_store_wait<0>(); // shared memory must outlive the stores that read it
 }
 
