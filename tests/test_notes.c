@@ -4,7 +4,8 @@
 static void copy_the_book(void) {
     enter_scratch();
     skip_outside_checkout();
-    run_expecting(0, "cd \"$SOURCE\" && tar -c --exclude=local README.md notes results cases | tar "
+    run_expecting(0, "cd \"$SOURCE\" && tar -c --exclude=local README.md notes results cases "
+                     "harness/probes | tar "
                      "-x -C \"$OLDPWD\"");
 }
 
@@ -15,11 +16,12 @@ TestSuite(notes, .init = copy_the_book, .fini = leave_scratch, .timeout = TEST_S
 Test(notes, every_link_leads_somewhere_and_every_attempt_has_a_section) {
     run_expecting(0, INSPECT);
     run_expecting(0, "echo '[a](nowhere.md) [b](gemm.md#nowhere)' >>notes/manual.md && touch "
-                     "cases/gemm/98_new.cu");
+                     "cases/gemm/98_new.cu && echo 'PROBE(' >harness/probes/new.cu");
     const char *faults = run_expecting(1, INSPECT)->errors;
     assert_contains(faults, "the link to nowhere.md is broken");
     assert_contains(faults, "the link to gemm.md#nowhere is broken");
     assert_contains(faults, "98_new.cu has no section in notes/gemm.md");
+    assert_contains(faults, "new.cu is not in notes/probes.md");
 }
 
 #define REGENERATE "casebook report --page README.md $(printf -- '--page %%s ' notes/*.md)"

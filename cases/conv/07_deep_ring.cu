@@ -1,7 +1,7 @@
 // Parent:  06_early_refill, which refills a buffer before the barrier that says it is free.
 // Change:  the refill comes after the one barrier, and the two buffers become a ring of any depth.
-// Verdict: exact, and no faster at any depth (the key `stages` sweeps it). Two buffers had hidden
-//          the loads already.
+// Verdict: exact, and a little faster with three stages (the key `stages` sweeps them). A deeper
+//          ring leaves room for only one block on an SM, and is slower.
 #include "conv/gather.cuh"
 
 constexpr int USUAL_STAGES = 3, MOST_STAGES = 6;
@@ -45,5 +45,4 @@ static cb_status accepts(const shape *of) {
 }
 
 ATTEMPT(deep_ring, .title = "a deeper ring", .parent = 6, .needs = AMPERE, .accepts = accepts,
-        .exercise = "n=1 h=8 w=9 c=64 k=128 r=3 s=3 stages=2", .swept = {"stages", 2, MOST_STAGES},
-        .is_slower = true)
+        .exercise = "n=1 h=8 w=9 c=64 k=128 r=3 s=3 stages=2", .swept = {"stages", 2, MOST_STAGES})

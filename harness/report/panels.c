@@ -63,7 +63,7 @@ static phrase value_of(const reading *shown) {
     return made;
 }
 
-// The first of the sources gives the rows and columns. With several, `runs` names them.
+// The first of the sources gives the rows and columns. `runs`, unless it is null, names them.
 static void write_table(FILE *to, const readings *const *sources, const run *runs, size_t count,
                         const char *title) {
     const outline shown = outline_of(*sources, title);
@@ -85,7 +85,10 @@ static void write_table(FILE *to, const readings *const *sources, const run *run
                     &table, "%s",
                     value_of(reading_at(sources[source], title, shown.series.names[i], at)).text);
     }
-    write_plain(to, path_of("%s (%s):", title, shown.first->unit).text);
+    const bool is_of_one = runs && count == 1;
+    write_plain(to, path_of("%s (%s)%s%s:", title, shown.first->unit, is_of_one ? ", " : "",
+                            is_of_one ? runs->name.text : "")
+                        .text);
     fputs("\n\n", to);
     write_aligned(to, &table);
 }

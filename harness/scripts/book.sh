@@ -4,7 +4,7 @@ set -eu
 book=build/book
 rm -rf $book
 mkdir -p $book
-cp --parents results/*/*.svg $book
+cp --parents results/*/*.svg results/*/probes/*.svg $book
 cp harness/scripts/book.css $book
 
 # render SOURCE TITLE: Markdown on standard input becomes the page for SOURCE.
@@ -39,7 +39,7 @@ for page in $pages; do
     render "$page" "$title" <"$page"
 done
 # shellcheck disable=SC2086 # a list of words
-for source in $(grep -ohE 'cases/[A-Za-z0-9_/]+\.(cuh|cu|c|h)\)' $pages | tr -d ')' | sort -u); do
+for source in $(grep -ohE '(cases|harness)/[A-Za-z0-9_/]+\.(cuh|cu|c|h)\)' $pages | tr -d ')' | sort -u); do
     source_page "$source" | render "$source" "${source#cases/}"
 done
 cp $book/README.md.html $book/index.html
