@@ -168,3 +168,21 @@ Test(sheets, the_row_limit_is_exact) {
     cr_assert_not(parses_with_rows(MOST_ROWS + 1, &why));
     assert_contains(why.text, "x.csv:100002: more than 100000 rows");
 }
+
+Test(sheets, what_is_read_can_be_written_back_and_read_again) {
+    sheet read;
+    failure why;
+    char crowded[2000] = "format,case,attempt,shape,status,median_us";
+    cr_assert(
+        parse_sheet(
+            "x.csv",
+            strdup("format,,case,attempt,shape,status,median_us\n1,mine,toy,01_a,n=1,exact,2\n"),
+            &read, &why),
+        "%s", why.text);
+    cr_assert(parse_sheet("x.csv", printed(&read), &read, &why), "%s", why.text);
+    cr_assert(read.extra_count == 1 && same_text(read.rows->extra[0], "mine"));
+    for (size_t i = ROW_LAYOUT.count; i <= MOST_COLUMNS; i++)
+        APPEND(crowded, ",more");
+    cr_assert_not(parse_sheet("x.csv", strdup(crowded), &read, &why));
+    assert_contains(why.text, "x.csv:1: more than 256 columns");
+}

@@ -80,8 +80,9 @@ void free_sheet(sheet *freed) {
 
 void print_sheet(FILE *to, const sheet *printed) {
     print_header(to, &ROW_LAYOUT, printed->extra_names, printed->extra_count);
-    for (const row *each = printed->rows; each < printed->rows + printed->count; each++)
-        print_record(to, &ROW_LAYOUT, each, each->extra, printed->extra_count);
+    for (size_t i = 0; i < printed->count; i++)
+        print_record(to, &ROW_LAYOUT, &printed->rows[i], printed->rows[i].extra,
+                     printed->extra_count);
 }
 
 void put_row(sheet *in, const row *added) {

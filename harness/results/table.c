@@ -38,13 +38,17 @@ bool read_header(table_reader *in, failure *why) {
         return BAD_LINE("more than %d columns; remove some", MOST_COLUMNS);
     for (size_t i = 0; i < in->width; i++) {
         in->columns[i] = find_column(in->layout, in->csv.cells[i]);
+        // An extra column is written back last, where one with no name would not count as a column.
         if (!in->columns[i])
-            *PUSH(in->extra_names, in->extra_count) = in->csv.cells[i];
+            *PUSH(in->extra_names, in->extra_count) =
+                *in->csv.cells[i] ? in->csv.cells[i] : "unnamed";
         else if (has_column(in, i, in->columns[i]))
             return BAD_LINE("the column %s appears twice; keep one", in->columns[i]->name);
         else if (in->columns[i] == in->layout->columns)
             in->format_at = i;
     }
+    if (in->extra_count + in->layout->count > MOST_COLUMNS) // as it would be written back
+        return BAD_LINE("more than %d columns, with ours; remove some", MOST_COLUMNS);
     for (size_t i = 0; i < in->layout->count; i++) {
         const column *wanted = &in->layout->columns[i];
         if (wanted->is_required && !has_column(in, in->width, wanted))
