@@ -113,10 +113,10 @@ prototypes:
 
 # The cases' kernels are not needed to parse a shape, so their symbols stay undefined.
 FUZZED := tests/fuzz/parsers.c $(addprefix harness/,base/failure.c base/files.c base/text.c \
-    check/catalog.c check/shape.c results/csv.c results/row.c results/sheet.c results/table.c) \
-    $(addprefix cases/common/,records.c status.c study.c) $(wildcard cases/*/case.c)
+    check/catalog.c check/shape.c results/csv.c results/readings.c results/row.c results/sheet.c results/table.c) \
+    $(wildcard cases/*/*.c)
 build/fuzz/parsers: $(FUZZED)
-	@mkdir -p $(@D)/corpus; for sheet in $(wildcard results/*/*.csv); do head -n 4 $$sheet >$(@D)/corpus/$${sheet##*/}; done
+	@mkdir -p $(@D)/corpus; for sheet in $(wildcard results/*/*.csv results/*/probes/*.csv); do head -n 4 $$sheet >$(@D)/corpus/$${sheet##*/}; done
 	@sed -n 's/^ *"\([a-z]*=[^"]*\)",$$/\1/p' cases/*/case.c | split -l 1 - $(@D)/corpus/shape-
 	$(Q)clang $(HOST_FLAGS) -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ \
 	    -no-pie -Wl,--unresolved-symbols=ignore-all -lm -o $@
