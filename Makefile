@@ -41,8 +41,9 @@ else
 	@echo 'No GPU was found, so nothing was timed. The tables and plots show the recorded runs.'
 endif
 
-record: gpu ## TO=results/my-card [PARTS="suites probes"]: everything that a published card has
+record: toolkit ## TO=results/my-card [PARTS="suites probes"]: everything that a published card has
 	@test -n '$(TO)' || { echo 'make record needs a folder, as in TO=results/rtx-4090' >&2; exit 2; }
+	$(BUILD) gpu
 	@CLOCK='$(CLOCK)' $(SCRIPTS)/record.sh build/gpu/casebook '$(TO)' $(PARTS)
 
 test: toolkit ## run the tests on the CPU model, and on the GPU if there is one
