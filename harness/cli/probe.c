@@ -88,9 +88,9 @@ const command PROBE_COMMAND = {
     .arguments = "[NAME]",
     .most_arguments = 1,
     .options = "--lock-clocks --expect-clock --out --device --as-arch ",
-    .examples =
-        "  casebook probe                           all of them, into results/local/<gpu>/probes/\n"
-        "  casebook probe banks\n"
-        "  casebook probe power --expect-clock 1200  does that clock hold?\n",
+    .examples = "  casebook probe                            all of them, into "
+                "results/local/<gpu>/probes/\n"
+                "  casebook probe banks\n"
+                "  casebook probe power --expect-clock 1200  does that clock hold?\n",
     .run = probe_card,
 };
