@@ -36,6 +36,12 @@ path last_name_of(const char *name) {
     return path_of("%s", basename(realpath(name, resolved.text) ? resolved.text : name));
 }
 
+path file_stem(const char *name) {
+    const char *slash = strrchr(name, '/');
+    const char *file = slash ? slash + 1 : name;
+    return path_of("%.*s", (int)strcspn(file, "."), file);
+}
+
 path slug_of(const char *text) {
     enum { LONGEST = 100 };
     path slug = {""};

@@ -19,6 +19,9 @@ bool is_folder(const char *name);
 // The last part of the path, once "." and links are resolved.
 path last_name_of(const char *name);
 
+// The file's name without its folder, up to the first dot.
+path file_stem(const char *name);
+
 // Text as a safe file name: lower-case letters, digits, '_' and single hyphens.
 path slug_of(const char *text);
 

@@ -1,5 +1,6 @@
 #include "harness/check/catalog.h"
 
+#include "harness/base/files.h"
 #include "harness/base/text.h"
 
 #include <stdlib.h>
@@ -30,7 +31,7 @@ static void add_entry(const char *source, const attempt *record, const baseline 
     char case_name[NAME_TEXT];
     FORMAT(case_name, "%.*s", (int)(file - folder), folder);
     entry added = {.study = find_study(case_name), .attempt = record, .baseline = library};
-    FORMAT(added.stem, "%.*s", (int)strcspn(file + 1, "."), file + 1);
+    FORMAT(added.stem, "%s", file_stem(source).text);
     FORMAT(added.name, "%s/%s", case_name, added.stem);
     added.number = (int)strtol(added.stem, NULL, 10);
     if (added.study)

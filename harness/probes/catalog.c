@@ -6,8 +6,7 @@
 #include <string.h>
 
 path name_of(const probe *named) {
-    const char *file = basename(named->source);
-    return path_of("%.*s", (int)strcspn(file, "."), file);
+    return file_stem(named->source);
 }
 
 static int by_name(const void *a, const void *b) {

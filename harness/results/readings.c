@@ -44,8 +44,7 @@ static bool add_reading(table_reader *in, readings *to, failure *why) {
 
 bool parse_readings(const char *name, char *text, readings *read, failure *why) {
     table_reader in = {.csv = {.name = name, .rest = text}, .layout = &LAYOUT};
-    const char *file = basename(name);
-    FORMAT(read->probe, "%.*s", (int)strcspn(file, "."), file);
+    FORMAT(read->probe, "%s", file_stem(name).text);
     read->count = 0;
     bool parsed = read_header(&in, why) && csv_next(&in.csv, why);
     while (parsed && in.csv.count > 0)
