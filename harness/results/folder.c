@@ -132,25 +132,25 @@ bool open_destination(destination *opened, const char *out, const machine *measu
     return usable;
 }
 
-// Copies a file to the same place under previous/, with the machine that it was measured on.
+// Copies a file of the folder to the same place under previous/.
 static bool keep_previous(const destination *in, const char *file, failure *why) {
-    const char *const names[] = {file + strlen(in->folder.text), "/machine.txt"};
-    bool kept = true;
-    for (size_t i = 0; kept && i < COUNT_OF(names); i++) {
-        const path copy = path_of("%s/previous%s", in->folder.text, names[i]);
-        path folder = copy;
-        char *text = NULL;
-        kept = read_text(path_of("%s%s", in->folder.text, names[i]).text, &text, why) &&
-               make_folder(dirname(folder.text), why) && write_text(copy.text, text, why);
-        free(text);
-    }
+    const path copy = path_of("%s/previous%s", in->folder.text, file + strlen(in->folder.text));
+    path folder = copy;
+    char *text = NULL;
+    const bool kept = read_text(file, &text, why) && make_folder(dirname(folder.text), why) &&
+                      write_text(copy.text, text, why);
+    free(text);
     return kept;
+}
+
+static bool keep_previous_machine(const destination *in, failure *why) {
+    return keep_previous(in, path_of("%s/machine.txt", in->folder.text).text, why);
 }
 
 static bool keep_previous_sheets(const destination *in, failure *why) {
     path *files = NULL;
     const size_t count = in->is_local ? list_folder(in->folder.text, ".csv", &files) : 0;
-    bool kept = true;
+    bool kept = count == 0 || keep_previous_machine(in, why);
     for (size_t i = 0; kept && i < count; i++)
         kept = keep_previous(in, files[i].text, why);
     free(files);
@@ -194,7 +194,8 @@ bool store_readings(destination *in, const readings *stored, failure *why) {
     const path folder = probes_in(in->folder.text);
     const path name = path_of("%s/%s.csv", folder.text, stored->probe);
     bool saved = (in->has_begun || begin(in, why)) && make_folder(folder.text, why) &&
-                 (!in->is_local || !exists(name.text) || keep_previous(in, name.text, why));
+                 (!in->is_local || !exists(name.text) ||
+                  (keep_previous_machine(in, why) && keep_previous(in, name.text, why)));
     if (saved) {
         draft text;
         print_readings(begin_draft(&text), stored);
