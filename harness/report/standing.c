@@ -14,13 +14,13 @@ static void write_final(FILE *to, const view *of) {
     const row *final = of->top;
     double least = NAN;
     size_t targets = 0;
-    size_t missed = 0;
+    size_t met = 0;
     for (const row *each = of->begin; each < of->end; each++) {
         if (!has_target(each))
             continue;
         least = fmin(least, each->ratio);
         targets++;
-        missed += !ends_with(target_verdict(each).text, ": met");
+        met += ends_with(target_verdict(each).text, ": met");
     }
     WRITE_CELLS(
         to, final->case_name, shape_of(final).text,
@@ -29,7 +29,7 @@ static void write_final(FILE *to, const view *of) {
             .text,
         path_of("%s of %s", ratio_of(final->ratio).text, baseline_name_of(final).text).text,
         percent_of(final->limit_share).text, ratio_of(mean_ratio(of, &(size_t){0})).text,
-        ratio_of(least).text, path_of("%zu of %zu", targets - missed, targets).text);
+        ratio_of(least).text, path_of("%zu of %zu", met, targets).text);
 }
 
 void write_headline(FILE *to, const run *runs, size_t count) {
