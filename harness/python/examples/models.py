@@ -40,6 +40,11 @@ def stock_linear(
 def stock_conv2d(
     x: Tensor, weight: Tensor, bias: Tensor, stride: int, padding: int, activation: str | None, residual: Tensor | None
 ) -> Tensor:
+    if x.is_cuda and activation == "relu":  # cuDNN has these in one kernel, which F.conv2d never asks for
+        window = (stride, stride), (padding, padding), (1, 1), 1
+        if residual is None:
+            return torch.cudnn_convolution_relu(x, weight, bias, *window)
+        return torch.cudnn_convolution_add_relu(x, weight, residual, 1, bias, *window)
     y = F.conv2d(x, weight, bias, stride, padding)
     return activate(y if residual is None else y + residual, activation)
 
