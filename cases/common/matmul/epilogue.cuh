@@ -6,6 +6,7 @@
 #include "common/matmul/halves.cuh"
 #include "common/matmul/plan.h"
 
+#include <ptx/cache.cuh>
 #include <ptx/convert.cuh>
 
 struct epilogue {
@@ -65,7 +66,8 @@ static inline store_path store_path_for(const epilogue &to, cb_type rounded) {
 
 // What larger_pair() makes a ReLU with, or nothing.
 DEVICE_FUNCTION uint32_t floor_for(cb_type type, cb_activation activation) {
-    return activation == CB_RELU ? 0 : round_pair(type, -INFINITY, -INFINITY);
+    const uint32_t minus_infinities = type == CB_F16 ? 0xfc00fc00 : 0xff80ff80;
+    return activation == CB_RELU ? 0 : minus_infinities;
 }
 
 // For two values, which are then rounded. The instruction that rounds has a ReLU for free.
@@ -91,6 +93,16 @@ template <typename Element, int VALUES>
 struct alignas(VALUES * sizeof(Element)) packed {
     Element values[VALUES];
 };
+
+template <typename Element, int VALUES>
+DEVICE_FUNCTION void store_packed(packed<Element, VALUES> *to, packed<Element, VALUES> from) {
+    if constexpr (sizeof from == sizeof(uint4))
+        store_whole(reinterpret_cast<uint4 *>(to), __builtin_bit_cast(uint4, from));
+    else if constexpr (sizeof from == sizeof(uint2))
+        store_whole(reinterpret_cast<uint2 *>(to), __builtin_bit_cast(uint2, from));
+    else
+        *to = from;
+}
 
 template <typename Element, int VALUES>
 DEVICE_FUNCTION packed<Element, VALUES> biases_at(const epilogue &to, int64_t column) {
@@ -141,12 +153,12 @@ DEVICE_FUNCTION void with_known_smoothness(epilogue to, Body body) {
 template <typename Element, int VALUES>
 DEVICE_FUNCTION void finish_in_place(const epilogue &to, int64_t row, int64_t column,
                                      packed<float, VALUES> sums) {
-    auto &out = *reinterpret_cast<packed<Element, VALUES> *>(static_cast<Element *>(to.out) +
-                                                             row * to.pitch + column);
+    auto *out = reinterpret_cast<packed<Element, VALUES> *>(static_cast<Element *>(to.out) +
+                                                            row * to.pitch + column);
     packed<Element, VALUES> old = {};
     if (to.beta != 0)
-        old = *addend_for(to, &out);
-    out = finish_values(to, sums, old, biases_at<Element, VALUES>(to, column));
+        old = *addend_for(to, out);
+    store_packed(out, finish_values(to, sums, old, biases_at<Element, VALUES>(to, column)));
 }
 
 // Does nothing beyond the output's edge.

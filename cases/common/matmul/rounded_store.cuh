@@ -20,7 +20,7 @@ DEVICE_FUNCTION void drain_vectors(const epilogue &to, staging_buffer &staged,
 #pragma unroll
     for (int i = 0; i < PASSES; i++, out += ROWS_AT_ONCE * to.pitch)
         if (row + i * ROWS_AT_ONCE < chunk.rows && column < chunk.columns)
-            *reinterpret_cast<uint4 *>(out) = values[i];
+            store_whole(reinterpret_cast<uint4 *>(out), values[i]);
 }
 
 // Each store covers 64 bytes of one row, wherever they start.

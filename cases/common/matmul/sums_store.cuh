@@ -47,7 +47,7 @@ template <int STRIPS, typename Element, int VALUES>
 DEVICE_FUNCTION void finish_staged(const store_port &port, staging_buffer &staged,
                                    const region &chunk) {
     const epilogue &to = port.to.out;
-    constexpr int AT_ONCE = VALUES == 1 ? 8 : STAGED_SUMS / VALUES;
+    constexpr int AT_ONCE = 8 / VALUES;
     using elements = packed<Element, VALUES>;
     const int first = thread_in_warpgroup() * VALUES;
     int first_row = port.is_swapped ? first / STRIP : first / STAGED_WIDTH;
@@ -84,7 +84,7 @@ DEVICE_FUNCTION void finish_staged(const store_port &port, staging_buffer &stage
                                       staged_sum(staged, row + i * step, column)),
                                   old[i], biases);
                 if (row + i * step < chunk.rows)
-                    *at(i) = finished;
+                    store_packed(at(i), finished);
             }
         });
     }

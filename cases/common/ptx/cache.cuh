@@ -38,6 +38,16 @@ PTX_WRAPPER void store_streaming(uint4 *global, uint4 value) {
                  : "memory");
 }
 
+// Ordinary stores that stay whole. In a loop, nvcc may split an assignment into a store a member.
+PTX_WRAPPER void store_whole(uint4 *global, uint4 value) {
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(global), "r"(value.x),
+                 "r"(value.y), "r"(value.z), "r"(value.w));
+}
+
+PTX_WRAPPER void store_whole(uint2 *global, uint2 value) {
+    asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(global), "r"(value.x), "r"(value.y));
+}
+
 // Brings a line into the L2, and does not wait for it.
 PTX_WRAPPER void prefetch_line(const void *global) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(global));

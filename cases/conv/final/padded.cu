@@ -16,7 +16,7 @@ static __global__ void pad_kernel(const uint16_t *from, packed<uint16_t, CHUNK> 
 #pragma unroll
         for (unsigned i = 0; i < CHUNK; i++)
             values.values[i] = first + i < channels ? own[i] : 0;
-        to[chunk] = values;
+        store_packed(&to[chunk], values);
     }
 }
 

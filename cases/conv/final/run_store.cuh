@@ -9,7 +9,7 @@ constexpr int LONGEST_STEP = 1 << 27; // in elements, so that a run's offsets ta
 using quad_sums = packed<float, QUAD>;
 
 // The first `count` of the pixels exist, and they lie `step` apart. The usual layer, which has no
-// residual and at most a ReLU, takes a third of the instructions.
+// residual and at most a ReLU, has code without branches.
 template <cb_type TYPE>
 DEVICE_FUNCTION void finish_run(const epilogue &to, int64_t pixel, int step, int count, int channel,
                                 const quad_sums (&sums)[RUN]) {
@@ -32,7 +32,7 @@ DEVICE_FUNCTION void finish_run(const epilogue &to, int64_t pixel, int step, int
         for (int i = 0; i < RUN; i++) {
             const uint2 rounded = {pair_of(sums[i], 0), pair_of(sums[i], 2)};
             if (i < count)
-                *reinterpret_cast<uint2 *>(at(i)) = rounded;
+                store_whole(reinterpret_cast<uint2 *>(at(i)), rounded);
         }
         return;
     }
@@ -44,5 +44,5 @@ DEVICE_FUNCTION void finish_run(const epilogue &to, int64_t pixel, int step, int
 #pragma unroll
     for (int i = 0; i < RUN; i++)
         if (i < count)
-            *at(i) = finish_values(to, sums[i], old[i], biases);
+            store_packed(at(i), finish_values(to, sums[i], old[i], biases));
 }

@@ -23,4 +23,9 @@ static inline void store_streaming(uint4 *global, uint4 value) {
     *global = value;
 }
 
+template <typename Vector>
+static inline void store_whole(Vector *global, Vector value) {
+    *global = value;
+}
+
 static inline void prefetch_line(const void * /*global*/) {}
