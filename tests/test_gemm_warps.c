@@ -31,12 +31,11 @@ static void assert_tiles(int arch, size_t kinds, const char *type) {
 }
 
 Test(gemm_warps, every_tile_layout_and_split_is_exact_on_sm_80) {
-    const bool has_room = context_as(AMPERE)->shared_limit > 99 << 10; // which a GeForce card lacks
-    assert_tiles(AMPERE, COUNT_OF(WARP_TILE_KINDS) - !has_room, "bf16");
+    assert_tiles(AMPERE, COUNT_OF(WARP_TILE_KINDS), "bf16");
 }
 
 Test(gemm_warps, the_tiles_of_sm_86_are_exact_in_fp16) {
-    assert_tiles(86, 2, "f16");
+    assert_tiles(86, COUNT_OF(WARP_TILE_KINDS), "f16");
 }
 
 Test(gemm_warps, sm_75_has_tensor_cores_for_fp16) {
@@ -59,7 +58,8 @@ static matmul_plan chosen(int arch, int sm_count, const char *keys) {
 
 Test(gemm_warps, the_plan_follows_the_cards_shared_memory_and_sms) {
     cr_assert_eq(chosen(AMPERE, 108, "m=8192 n=8192 k=4096 a=km b=kn").height, 256);
-    cr_assert_eq(chosen(86, 82, "m=8192 n=8192 k=4096").height, 128);
+    const matmul_plan in_99_kib = chosen(86, 82, "m=8192 n=8192 k=4096");
+    cr_assert_eq(in_99_kib.stages * (in_99_kib.height + in_99_kib.width) * K_TILE_BYTES, 96 << 10);
     cr_assert_eq(chosen(TURING, 40, "m=8192 n=8192 k=4096 in=f16").path, MMA_SYNC_PATH);
     cr_assert_gt(chosen(89, 128, "m=256 n=256 k=32768").splits, 1);
     cr_assert_eq(chosen(89, 4, "m=256 n=256 k=32768").splits, 1);

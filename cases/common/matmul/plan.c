@@ -228,11 +228,12 @@ static void list_warp_tiles(const listing *to) {
     const size_t kinds =
         COUNT_OF(WARP_TILE_KINDS) - to->size->a.is_gathered; // conv/final/ampere.cu
     for (size_t i = 0; i < kinds; i++) {
-        const matmul_plan plan = {.path = MMA_SYNC_PATH,
-                                  .height = WARP_TILE_KINDS[i].height,
-                                  .width = WARP_TILE_KINDS[i].width,
-                                  .product_rate = product_rate_of(card->arch),
-                                  .stages = warp_stages(card->arch >= AMPERE)};
+        const matmul_plan plan = {
+            .path = MMA_SYNC_PATH,
+            .height = WARP_TILE_KINDS[i].height,
+            .width = WARP_TILE_KINDS[i].width,
+            .product_rate = product_rate_of(card->arch),
+            .stages = warp_stages(card, WARP_TILE_KINDS[i].height, WARP_TILE_KINDS[i].width)};
         if (plan.stages * (plan.height + plan.width) * K_TILE_BYTES <= (int)card->shared_limit)
             list_fillings(to, plan,
                           ceil_div(to->size->a.extent, plan.height) *

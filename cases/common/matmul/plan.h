@@ -62,9 +62,10 @@ CONSTANT warp_tile_kind WARP_TILE_KINDS[] = {
     {.height = 256, .width = 128, .warps_down = 4, .warps_across = 2},
 };
 
-// With cp.async there are two stages in flight. Without it, one waits in registers.
-SHARED_FUNCTION int warp_stages(bool has_cp_async) {
-    return has_cp_async ? 3 : 2;
+// Without cp.async, a K tile in flight waits in registers.
+static inline int warp_stages(const cb_context *card, int height, int width) {
+    const bool three_fit = 3 * (height + width) * K_TILE_BYTES <= (int)card->shared_limit;
+    return card->arch >= AMPERE && three_fit ? 3 : 2;
 }
 
 enum { DIRECT_TILE = 32, DIRECT_TILE_K = 128, DIRECT_THIN = 8, DIRECT_BLOCKS_PER_SM = 3 };

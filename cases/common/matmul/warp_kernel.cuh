@@ -3,6 +3,7 @@
 
 #include "common/matmul/epilogue.cuh"
 #include "common/matmul/warp_loop.cuh"
+#include "common/with_constant.cuh"
 
 struct corner {
     int64_t row, column;
@@ -56,38 +57,60 @@ DEVICE_FUNCTION void finish_rows(const epilogue &to, float *staged, corner at) {
             for (int i = 0; i < AT_ONCE; i++) {
                 const elements finished = finish_values(to, sums[i], old[i], biases);
                 if (row + i * STEP < rows)
-                    *out(i) = finished;
+                    store_packed(out(i), finished);
             }
         }
     }
 }
 
+template <cb_type TYPE, int HEIGHT, int WIDTH>
+DEVICE_FUNCTION void finish_slice(const epilogue &to, float *staged, corner at) {
+    if (to.type == TYPE && to.beta == 0 && !is_smooth(to.activation) && takes_vectors(to, 8) &&
+        is_aligned(to.bias, sizeof(uint4))) { // the usual output has code without branches
+        epilogue known = to;
+        known.type = TYPE;
+        known.beta = 0;
+        known.activation = to.activation == CB_RELU ? CB_RELU : CB_NO_ACTIVATION;
+        finish_rows<HEIGHT, WIDTH, uint16_t, 8>(known, staged, at);
+    } else if (to.type == CB_F32) {
+        takes_quads(to) ? finish_rows<HEIGHT, WIDTH, float, 4>(to, staged, at)
+                        : finish_rows<HEIGHT, WIDTH, float, 1>(to, staged, at);
+    } else {
+        takes_quads(to) ? finish_rows<HEIGHT, WIDTH, uint16_t, 4>(to, staged, at)
+                        : finish_rows<HEIGHT, WIDTH, uint16_t, 1>(to, staged, at);
+    }
+}
+
 // The whole of a block's work, given the sources of its tile at `at`.
 template <typename Traits, typename A, typename B>
-DEVICE_FUNCTION void multiply_by_warps(const epilogue &to, corner at, A a, B b, int depth) {
-    constexpr int HEIGHT = Traits::WARP_HEIGHT, WIDTH = Traits::WARP_WIDTH;
+DEVICE_FUNCTION void multiply_by_warps(const epilogue &to, corner at, A a, B b, int depth,
+                                       int stages) {
+    constexpr int HEIGHT = Traits::SLICE_HEIGHT, WIDTH = Traits::WARP_WIDTH;
+    const int k_tiles = (depth + ROW_VALUES - 1) / ROW_VALUES;
     typename Traits::sums sums = {};
     if constexpr (Traits::HAS_CP_ASYNC)
-        multiply_through_ring<Traits>(sums, a, b, (depth + ROW_VALUES - 1) / ROW_VALUES);
+        multiply_through_ring<Traits>(sums, a, b, k_tiles, stages);
     else
-        multiply_through_registers<Traits>(sums, a, b, (depth + ROW_VALUES - 1) / ROW_VALUES);
+        multiply_through_registers<Traits>(sums, a, b, k_tiles);
     __syncthreads(); // nothing reads or writes the ring any more
 
     const int lane = threadIdx.x % WARP;
     float *staged = &dynamic_shared<float>() + threadIdx.x / WARP * HEIGHT * WIDTH;
+#pragma unroll 1
+    for (int top = 0; top < Traits::WARP_HEIGHT; top += HEIGHT) {
+        with_constant<0, Traits::WARP_HEIGHT - HEIGHT, HEIGHT>(top, [&]<int TOP>() {
 #pragma unroll
-    for (int i = 0; i < HEIGHT / 8; i++)
+            for (int i = 0; i < HEIGHT / 8; i++)
 #pragma unroll
-        for (int j = 0; j < WIDTH / 8; j++)
-            *reinterpret_cast<float2 *>(
-                staged_sum<WIDTH>(staged, i * 8 + lane / 4, j * 8 + lane % 4 * 2)) = {
-                sums[i / 2][j][i % 2 * 2], sums[i / 2][j][i % 2 * 2 + 1]};
-    __syncwarp(); // the warp's sums are written
-    const corner own = {at.row + Traits::warp_row(), at.column + Traits::warp_column()};
-    if (to.type == CB_F32)
-        takes_quads(to) ? finish_rows<HEIGHT, WIDTH, float, 4>(to, staged, own)
-                        : finish_rows<HEIGHT, WIDTH, float, 1>(to, staged, own);
-    else
-        takes_quads(to) ? finish_rows<HEIGHT, WIDTH, uint16_t, 4>(to, staged, own)
-                        : finish_rows<HEIGHT, WIDTH, uint16_t, 1>(to, staged, own);
+                for (int j = 0; j < WIDTH / 8; j++) {
+                    const float *pair = &sums[TOP / 16 + i / 2][j][i % 2 * 2];
+                    *reinterpret_cast<float2 *>(staged_sum<WIDTH>(
+                        staged, i * 8 + lane / 4, j * 8 + lane % 4 * 2)) = {pair[0], pair[1]};
+                }
+        });
+        __syncwarp(); // the slice's sums are written
+        finish_slice<Traits::TYPE, HEIGHT, WIDTH>(
+            to, staged, {at.row + Traits::warp_row() + top, at.column + Traits::warp_column()});
+        __syncwarp(); // and read
+    }
 }

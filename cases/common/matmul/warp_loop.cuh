@@ -3,9 +3,10 @@
 // A stage holds A's rows and then B's. A K tile is four steps, and each step's fragments are loaded
 // while the step before multiplies, even across the barrier between two K tiles:
 //
-//     step                 0      1      2                  3
-//     ldmatrix for         1      2      3                  0 of the next stage
-//     cp.async, 2 ahead    a      b      c, wait, barrier
+//     step            0                   1    2    3
+//     ldmatrix for    0                   1    2    3, then wait and barrier
+//     mma for         3 of the last tile  0    1    2
+//     cp.async        half a stage        the other half
 #pragma once
 
 #include "common/matmul/warp_sources.cuh"
@@ -25,12 +26,11 @@ struct warp_traits {
                          THREADS = WARP_TILE_KINDS[KIND].warps_down * WARPS_ACROSS * WARP,
                          ROWS_AT_ONCE = THREADS / ROW_CHUNKS,
                          PASSES = (HEIGHT + WIDTH) / ROWS_AT_ONCE,
-                         STAGES = warp_stages(HAS_CP_ASYNC);
+                         SLICE_HEIGHT = 32; // of a warp's sums, that are staged at once
     using stage = swizzled_tile<HEIGHT + WIDTH>;
     using sums = float[WARP_HEIGHT / 16][WARP_WIDTH / 8][4];
-    static constexpr size_t SHARED_BYTES = STAGES * sizeof(stage);
     static_assert(HAS_CP_ASYNC || TYPE == CB_F16, "sm_75's tensor cores have no bf16");
-    static_assert(HEIGHT * WIDTH * sizeof(float) <= SHARED_BYTES,
+    static_assert(THREADS / WARP * SLICE_HEIGHT * WARP_WIDTH * sizeof(float) <= 2 * sizeof(stage),
                   "the sums are staged in the ring");
 
     DEVICE_FUNCTION int warp_row() {
@@ -101,10 +101,13 @@ DEVICE_FUNCTION uint4 *place_in_pass(typename Traits::stage &stage, int pass) {
            pass * Traits::THREADS;
 }
 
-// The copies run on beyond the last K tile, where they are of no bytes. That saves a branch.
+// The copies run on beyond the last K tile, where they are of no bytes. That saves a branch. The
+// barrier ends the loop's body, for ptxas would otherwise move the products that should follow it
+// ahead of it, and leave nothing to hide the first ldmatrix.
 template <typename Traits, typename A, typename B>
-DEVICE_FUNCTION void multiply_through_ring(typename Traits::sums &sums, A &a, B &b, int k_tiles) {
-    constexpr int STAGES = Traits::STAGES, PARTS = K_STEPS - 1;
+DEVICE_FUNCTION void multiply_through_ring(typename Traits::sums &sums, A &a, B &b, int k_tiles,
+                                           int stages) {
+    constexpr int PARTS = 2;
     auto *ring = &dynamic_shared<typename Traits::stage>();
     const auto copy_part = [&](int stage, int part) {
 #pragma unroll
@@ -119,31 +122,34 @@ DEVICE_FUNCTION void multiply_through_ring(typename Traits::sums &sums, A &a, B 
         a.move_on();
         b.move_on();
     };
-#pragma unroll
-    for (int i = 0; i < (STAGES - 1) * PARTS; i++)
-        copy_part(i / PARTS, i % PARTS);
-    copy_async_wait<STAGES - 2>();
-    __syncthreads(); // the first stage has landed
-
-    step_fragments<Traits> fragments[2];
-    fragments[0].load(ring[0], 0, a.is_k_major(), b.is_k_major());
+    const auto wait_for_stage = [&] {
+        if (stages == 2)
+            copy_async_wait<0>();
+        copy_async_wait<1>();
+        __syncthreads(); // the next stage has landed, and every warp has read the last
+    };
 #pragma unroll 1
-    for (int k = 0, stage = 0, refilled = STAGES - 1; k < k_tiles; k++) {
+    for (int stage = 0; stage < stages - 1; stage++) {
+        copy_part(stage, 0);
+        copy_part(stage, 1);
+    }
+    wait_for_stage();
+
+    step_fragments<Traits> fragments[2] = {};
+#pragma unroll 1
+    for (int k = 0, stage = 0, refilled = stages - 1; k < k_tiles; k++) {
 #pragma unroll
         for (int step = 0; step < K_STEPS; step++) {
-            fragments[(step + 1) % 2].load(ring[stage], (step + 1) % K_STEPS, a.is_k_major(),
-                                           b.is_k_major());
+            fragments[step % 2].load(ring[stage], step, a.is_k_major(), b.is_k_major());
             if (step < PARTS)
                 copy_part(refilled, step);
-            if (step == PARTS - 1) {
-                copy_async_wait<STAGES - 2>();
-                __syncthreads(); // the next stage has landed, and every warp has read this one
-                refilled = stage;
-                stage = stage + 1 == STAGES ? 0 : stage + 1;
-            }
-            fragments[step % 2].multiply(sums);
+            fragments[(step + 1) % 2].multiply(sums);
         }
+        refilled = stage;
+        stage = stage + 1 == stages ? 0 : stage + 1;
+        wait_for_stage();
     }
+    fragments[1].multiply(sums);
     copy_async_wait<0>();
 }
 

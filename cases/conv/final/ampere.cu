@@ -24,7 +24,8 @@ struct gathered_windows {
 };
 
 template <typename Traits>
-static __global__ void __launch_bounds__(Traits::THREADS, 1) ampere_kernel(conv_problem job) {
+static __global__ void __launch_bounds__(Traits::THREADS, 1)
+    ampere_kernel(conv_problem job, int stages) {
     __shared__ window windows[Traits::HEIGHT];
     const corner at = own_corner<Traits>(job.pixels, job.filters);
     if (threadIdx.x < Traits::HEIGHT)
@@ -37,15 +38,17 @@ static __global__ void __launch_bounds__(Traits::THREADS, 1) ampere_kernel(conv_
         matrix_rows<Traits::THREADS, false>(job.filter, job.depth, true, at.column,
                                             (int)lesser(job.filters - at.column, Traits::WIDTH), 0,
                                             (int)job.depth),
-        (int)job.depth);
+        (int)job.depth, stages);
 }
 
 template <typename Traits>
 static cb_status start(cb_context *context, const conv_problem &job) {
     const int64_t tiles =
         ceil_div(job.pixels, Traits::HEIGHT) * ceil_div(job.filters, Traits::WIDTH);
+    const int stages = warp_stages(context, Traits::HEIGHT, Traits::WIDTH);
     return launch(context, ampere_kernel<Traits>,
-                  {dim3(tiles), Traits::THREADS, Traits::SHARED_BYTES}, job);
+                  {dim3(tiles), Traits::THREADS, stages * sizeof(typename Traits::stage)}, job,
+                  stages);
 }
 
 // It has the engine's two smaller tiles.

@@ -7,7 +7,7 @@
 // The grid is tiles by splits by layers.
 template <typename Traits, bool HAS_PANELS>
 static __global__ void __launch_bounds__(Traits::THREADS, 1)
-    warps_kernel(product whole, int k_per_split) {
+    warps_kernel(product whole, int k_per_split, int stages) {
     const corner at = own_corner<Traits>(whole.a.extent, whole.b.extent);
     const product job = layer_of(whole, blockIdx.z);
     if (job.a.extent == 0)
@@ -23,7 +23,7 @@ static __global__ void __launch_bounds__(Traits::THREADS, 1)
     wait_for_previous_grid();
     multiply_by_warps<Traits>(part_of(job.c, blockIdx.y), at,
                               rows_of(job.a, at.row, Traits::HEIGHT),
-                              rows_of(job.b, at.column, Traits::WIDTH), depth);
+                              rows_of(job.b, at.column, Traits::WIDTH), depth, stages);
 }
 
 template <typename Traits>
@@ -33,15 +33,16 @@ static cb_status start(cb_context *context, const product &job, int splits) {
         kernel = job.a.is_k_major && job.b.is_k_major ? warps_kernel<Traits, false> : kernel;
     const int64_t tiles =
         ceil_div(job.a.extent, Traits::HEIGHT) * ceil_div(job.b.extent, Traits::WIDTH);
+    const int stages = warp_stages(context, Traits::HEIGHT, Traits::WIDTH);
     return with_splits(context, job.c, splits, [&](const epilogue &to) {
         product part = job;
         part.c = to;
         return launch_layers(context, kernel,
                              {.grid = dim3(tiles, splits),
                               .block = Traits::THREADS,
-                              .shared_bytes = Traits::SHARED_BYTES,
+                              .shared_bytes = stages * sizeof(typename Traits::stage),
                               .starts_early = true},
-                             part, round_up(ceil_div(job.k, splits), ROW_VALUES));
+                             part, round_up(ceil_div(job.k, splits), ROW_VALUES), stages);
     });
 }
 
