@@ -27,6 +27,20 @@ Test(gemm_fp8, every_tile_pairing_and_split_is_exact) {
     assert_exact(context, "gemm/final", QUICK_INPUTS, "m=9 n=50 k=32 in=e4m3 scale=row act=swiglu");
 }
 
+Test(gemm_fp8, a_block_with_several_tiles_is_exact_at_every_height) {
+    static const char *const EXTRAS[] = {"scale=block", "scale=row bias=1", "scale=block out=f32",
+                                         "scale=row beta=1"};
+    cb_context *context = context_for(HOPPER);
+    context->sm_count = 2;
+    for (size_t i = 0; i < 2 * COUNT_OF(TILE_KINDS); i++)
+        assert_exact_in_plan(context, "gemm",
+                             (matmul_plan){.splits = 1,
+                                           .height = TILE_KINDS[i / 2].height,
+                                           .width = SCALE_BLOCK,
+                                           .pairing = i % 3},
+                             "m=341 n=264 k=400 in=e4m3 %s", EXTRAS[(i + i / 4 * 2) % 4]);
+}
+
 Test(gemm_fp8, what_it_cannot_take_is_refused_with_the_reason) {
     static const uint8_t zeros[4096];
     cb_context *context = context_for(HOPPER);

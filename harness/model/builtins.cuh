@@ -33,8 +33,9 @@ static inline int model_lane() {
 }
 
 template <typename Value>
-static Value __shfl_sync(unsigned lanes, Value value, int source_lane) {
-    model_shuffle(lanes, &value, sizeof value, source_lane & 31);
+static Value __shfl_sync(unsigned lanes, Value value, int source_lane, int width = 32) {
+    model_shuffle(lanes, &value, sizeof value,
+                  (model_lane() & -width) | (source_lane & (width - 1)));
     return value;
 }
 

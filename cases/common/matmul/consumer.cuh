@@ -110,6 +110,13 @@ DEVICE_FUNCTION void send_held(held_tile<HELD> &held, store_port &port, bool is_
         send_sums(port, staged, staged_chunk<STRIPS>(port, held.place, held.pending));
 }
 
+template <int STRIPS, int HELD>
+DEVICE_FUNCTION void send_all(held_tile<HELD> &held, store_port &port) {
+#pragma unroll 1
+    while (held.pending > 0)
+        send_held<STRIPS>(held, port, true);
+}
+
 // With a beta, the addend comes into the L2 a main loop ahead, a line a thread.
 DEVICE_FUNCTION void prefetch_output(const epilogue &to, const region &place) {
     constexpr int LINES_ACROSS = 8, LINE_BYTES = 128;
@@ -161,14 +168,14 @@ multiply_part(float (&sums)[Traits::STRIPS][Traits::WIDEST / 2], uint32_t (&bias
         if (Traits::WARPGROUPS > 1 && done == turn_from)
             sync_threads_on(TURN_BARRIERS + group - 1, 2 * WARPGROUP);
         if constexpr (Traits::Format::IS_SCALED)
-            promote_k_tiles<typename Traits::Format>(sums[0], scales_of(given, part), reader, done,
+            promote_k_tiles<typename Traits::Format>(sums, scales_of(given, part), reader, done,
                                                      end, part.k_tiles);
         else
             multiply_k_tiles<typename Traits::Format, Traits::M_K_MAJOR, Traits::N_K_MAJOR>(
                 sums, part.width, reader, done, end);
         done = end;
 #pragma unroll 1
-        for (bool more = held.pending > 0; more;
+        for (bool more = Traits::HOLDS && held.pending > 0; more;
              more = (held.pending > 0) & (done == part.k_tiles)) {
             if (given.ends_straight)
                 send_held_straight<Traits::STRIPS>(held, port);
@@ -217,7 +224,7 @@ DEVICE_FUNCTION void consume(const matmul_parameters &given, const operand_maps 
         release_previous(reader);
         if constexpr (Traits::Format::IS_SCALED)
             if (given.scales.kind == CB_ROW_SCALES && min(part.place.rows, part.place.columns) > 0)
-                apply_row_scales(sums[0], scales_of(given, part), part.place.columns);
+                apply_row_scales(sums, scales_of(given, part), part.place.columns);
 
         if (is_last & !takes_turns) {
             float4 *landing = reinterpret_cast<float4 *>(
@@ -246,11 +253,13 @@ DEVICE_FUNCTION void consume(const matmul_parameters &given, const operand_maps 
                 activate_and_send(sums, part.width, part.place, biases, port);
             held = {}; // or its registers would not have been free for that
         } else {
-            stage_and_hold(held, sums, part.width, part.place, is_last, port);
+            stage_and_hold(held, sums, part.width, part.place, is_last | !Traits::HOLDS, port);
+        }
+        if constexpr (!Traits::HOLDS) {
+            send_all<STRIPS>(held, port);
+            held = {};
         }
     }
-#pragma unroll 1
-    while (held.pending > 0)
-        send_held<STRIPS>(held, port, true);
+    send_all<STRIPS>(held, port);
     tma_store_wait<0>(); // shared memory must outlive the stores that read it
 }

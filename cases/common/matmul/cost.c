@@ -68,10 +68,12 @@ static double k_tile_time(const priced *of) {
     const double operand_rows = strips * (STRIP + of->width),
                  fetched = (of->a.fetched + of->b.fetched) * of->busy *
                            (1 + (plan->pairing == HALVES_OF_K) * c[IF_HALVED]);
+    const bool is_scaled = of->size->menu == SCALED_TILES;
     const double products =
         plan->height * of->width *
-        (c[PER_PRODUCT] * (1 + c[SLOWER_WHEN_BUSY] * of->busy +
-                           (of->kind->warpgroups == 1) * c[SLOWER_FOR_A_WARPGROUP_ALONE]) +
+        (c[PER_PRODUCT] *
+             (1 + c[SLOWER_WHEN_BUSY] * of->busy + is_scaled * c[SLOWER_WHEN_PROMOTED] +
+              (of->kind->warpgroups == 1) * c[SLOWER_FOR_A_WARPGROUP_ALONE]) +
          !plan->is_swapped * c[POWER_UNSWAPPED]);
     const bool is_multicast = plan->pairing == MULTICAST_A || plan->pairing == MULTICAST_B;
     // A pair moves in step, so either block's wait for DRAM holds up both.
@@ -82,7 +84,8 @@ static double k_tile_time(const priced *of) {
     return OVERLAPPED(products + c[POWER_PER_FETCHED_ROW] * fetched +
                           c[POWER_PER_OPERAND_ROW] * operand_rows * of->busy,
                       c[PER_OPERAND_ROW] * operand_rows + c[PER_WRITTEN_ROW] * rows,
-                      c[PER_LAP] + c[PER_LAP_OF_STRIP] * strips,
+                      c[PER_LAP] + c[PER_LAP_OF_STRIP] * strips +
+                          is_scaled * c[PER_PROMOTION] * strips / of->kind->warpgroups,
                       c[PER_BOX] * (of->a.boxes + of->b.boxes) / plan->loaders,
                       c[PER_RECEIVED_ROW] * (of->a.requests + of->b.requests),
                       c[PER_FETCHED_ROW] * fetched + c[PER_OWN_MISS] * own_misses +
@@ -113,7 +116,11 @@ static store_work store_of(const priced *of) {
         .path = path,
         .is_straight = of->plan->is_swapped && path == ROUNDED_BY_TMA && !of->size->reads_output,
         .chunks = chunks,
-        .held = path <= ADDED_BY_TMA ? fmin(chunks, strips * of->kind->held_width / 64.0) : 0,
+        .held =
+            path <= ADDED_BY_TMA && holds_tile(of->size->menu, of->plan->height) &&
+                    (path == SUMS_BY_TMA || !(of->size->is_smooth || rounds_with_addend(of->size)))
+                ? fmin(chunks, strips * of->kind->held_width / 64.0)
+                : 0,
         .slow_time = path == ROUNDED_BY_TMA ? 0 : of->c[SLOW[path]] * sqrt(of->kind->warpgroups)};
 }
 

@@ -16,7 +16,8 @@ template <typename FormatType, int KIND, bool M_IS_K_MAJOR, bool N_IS_K_MAJOR, t
 struct kernel_traits {
     using Format = FormatType;
     static constexpr bool M_K_MAJOR = M_IS_K_MAJOR, N_K_MAJOR = N_IS_K_MAJOR,
-                          IS_GROUPED = MENU == GROUPED_TILES, IS_GATED = MENU == GATED_TILES;
+                          IS_GROUPED = MENU == GROUPED_TILES, IS_GATED = MENU == GATED_TILES,
+                          HOLDS = holds_tile(MENU, TILE_KINDS[KIND].height);
     static constexpr int WARPGROUPS = TILE_KINDS[KIND].warpgroups,
                          WIDEST = MENU == SCALED_TILES ? SCALE_BLOCK : TILE_KINDS[KIND].widest,
                          STRIPS = TILE_KINDS[KIND].height / STRIP / WARPGROUPS,

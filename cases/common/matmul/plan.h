@@ -115,8 +115,12 @@ typedef enum tile_menu {
 
 SHARED_FUNCTION bool has_height(tile_menu menu, int height) {
     return menu == EVERY_TILE || (menu == GROUPED_TILES && height == 2 * STRIP) ||
-           (menu == GATED_TILES && height != 3 * STRIP) ||
-           (menu == SCALED_TILES && height <= 2 * STRIP);
+           (menu == GATED_TILES && height != 3 * STRIP) || menu == SCALED_TILES;
+}
+
+// In a tall tile, a promotion takes the spare registers.
+SHARED_FUNCTION bool holds_tile(tile_menu menu, int height) {
+    return menu != SCALED_TILES || height <= 2 * STRIP;
 }
 
 // All that a plan depends on, besides the card.
