@@ -24,6 +24,7 @@ Test(gemm_stacks, groups_are_exact_on_every_card) {
     static const char *const SHAPES[] = {"m=300 n=136 k=72 groups=3 in=f16 bias=1 act=relu",
                                          "m=90 n=72 k=128 groups=37 b=kn",
                                          "m=40 n=648 k=72 groups=5",
+                                         "m=410 n=264 k=136 groups=3",
                                          "m=70 n=40 k=72 groups=4 b=kn in=f16 out=f32",
                                          "m=100 n=132 k=64 groups=2 out=f32 beta=1",
                                          "m=600 n=256 k=200 groups=3 a=km in=f16",

@@ -72,7 +72,7 @@ static bool is_on_menu(tile_menu menu, const matmul_plan *plan) {
     if (menu == SCALED_TILES)
         return !plan->is_swapped && plan->width == SCALE_BLOCK;
     if (menu == GROUPED_TILES)
-        return plan->is_swapped && plan->pairing == UNPAIRED;
+        return plan->is_swapped && plan->pairing <= MULTICAST_A;
     return menu == EVERY_TILE ||
            (plan->height == 4 * STRIP ? plan->is_swapped
                                       : !plan->is_swapped && plan->width % (2 * STRIP) == 0);

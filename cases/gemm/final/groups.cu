@@ -56,12 +56,14 @@ static matmul_plan plan_for(const cb_context *context, product job) {
     if (needs_fp32(context, job))
         return {.height = FP32_ROWS}; // and no splits, which marks it
     const product_size size = size_of(context, job);
+    const int width = (int)lesser(round_up(generous_rows(job), WIDTH_STEP), 4 * STRIP);
     if (context->arch == HOPPER && !size.is_direct_only && size.menu == EVERY_TILE)
         return {.path = WGMMA_PATH,
                 .splits = 1,
                 .height = 2 * STRIP,
-                .width = (int)lesser(round_up(generous_rows(job), WIDTH_STEP), 4 * STRIP),
-                .is_swapped = true};
+                .width = width,
+                .is_swapped = true,
+                .pairing = width > 2 * STRIP && job.b.extent > 2 * STRIP ? MULTICAST_A : UNPAIRED};
     matmul_plan plan = choose_plan(context, &size);
     plan.height = plan.path == DIRECT_PATH ? DIRECT_TILE : plan.height;
     return plan;
@@ -73,13 +75,14 @@ static matmul_plan balanced(const cb_context *context, const product &job, matmu
     const product_size size = size_of(context, job);
     const tile_grid_size grid = grid_of(&size, &plan);
     plan = complete_plan(context, &size, plan);
-    plan.blocks = (int)lesser(grid.jobs, context->sm_count);
+    const int clusters = (int)lesser(grid.jobs, context->sm_count / grid.cluster);
+    plan.blocks = clusters * grid.cluster;
     if (!is_a_banded(&grid))
         return plan;
     plan.band = (int)lesser(plan.band, ceil_div(generous_rows(job), plan.width));
     // A band that lasts several waves must not give a block the same tile of A in each.
-    while (2 * grid.b_units >= plan.blocks && plan.band < grid.a_units &&
-           std::gcd(plan.band, plan.blocks) > 1)
+    while (2 * grid.b_units >= clusters && plan.band < grid.a_units &&
+           std::gcd(plan.band, clusters) > 1)
         plan.band++;
     return plan;
 }
