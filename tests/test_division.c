@@ -1,4 +1,5 @@
 // Division by a multiplication and a shift, against the real thing.
+#include "harness/platform.h"
 #include "tests/specimens.h"
 
 #include <limits.h>
@@ -33,4 +34,14 @@ Test(division, is_exact_at_the_edges_of_its_range) {
         assert_divides(context, 2 * power + (int)draw_below(&state, 2 * (uint64_t)power));
     }
     assert_divides(context, INT_MAX);
+}
+
+Test(division, every_reciprocal_is_correctly_rounded) {
+    cb_context *context = context_for(TURING);
+    void *wrong = device_copy_of(context, &(unsigned){0}, sizeof(unsigned));
+    for (int exponent = 0; exponent < 125; exponent += platform_is_model() ? 124 : 1)
+        assert_success(count_wrong_reciprocals(context, exponent, wrong));
+    unsigned *found = host_copy_of(context, wrong, sizeof *found);
+    cr_assert_eq(*found, 0);
+    free(found);
 }

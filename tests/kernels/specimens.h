@@ -32,6 +32,9 @@ cb_status round_with_relu(cb_context *context, const float *values, uint16_t *ro
 cb_status add_counted_units(cb_context *context, float *sums,
                             float unit); // i of them to sum i < 256
 
+// division.cu. It tries every float with this exponent.
+cb_status count_wrong_reciprocals(cb_context *context, int exponent, unsigned *wrong);
+
 // division.cu. Each answer is a quotient and a remainder.
 cb_status divide_each(cb_context *context, const int *dividends, int count, int divisor,
                       int (*answers)[2]);

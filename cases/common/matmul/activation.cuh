@@ -2,11 +2,13 @@
 //
 //     SiLU    z = -x log2(e)          GELU    z = -2 sqrt(2 / pi) (x + 0.044715 x^3) log2(e)
 //
-// The special function unit has both a power of two and a reciprocal, but no CPU gives its bits. So
-// these use only operations that IEEE 754 defines, and the check needs no tolerance.
+// The special function unit has a power of two, but no CPU gives its bits. So these use only
+// operations that IEEE 754 defines, and the check needs no tolerance.
 #pragma once
 
 #include "common/launch.cuh"
+
+#include <ptx/arithmetic.cuh>
 
 SHARED_FUNCTION bool is_smooth(cb_activation activation) {
     return activation > CB_RELU;
@@ -24,22 +26,25 @@ DEVICE_FUNCTION float two_to_the(float z) {
     return __uint_as_float(__float_as_uint(power) + (__float_as_uint(shifted) << 23));
 }
 
-// Negating the bits nearly negates the logarithm, which is right to 5%. One step cubes that error,
-// and another squares it.
-DEVICE_FUNCTION float reciprocal_of(float value) {
-    const float guess = __uint_as_float(0x7ef311c7 - __float_as_uint(value)),
-                error = fmaf(-value, guess, 1),
-                better = fmaf(guess, fmaf(error, error, error), guess);
-    return fmaf(better, fmaf(-value, better, 1), better);
+// This bound and its callers' keep 2^z a normal number. A NaN comes out in the product.
+DEVICE_FUNCTION float times_sigmoid_of(float x, float z) {
+    return x * reciprocal_of(1 + two_to_the(fmaxf(z, -30)));
 }
 
-// The two bounds keep 2^z a normal number. A NaN passes the first, and comes out in the product.
+constexpr float LEAST_FOR_SILU = -84, MINUS_LOG2_E = -1.442695F;
+
+DEVICE_FUNCTION float silu_of(float value) {
+    const float x = at_least(value, LEAST_FOR_SILU);
+    return times_sigmoid_of(x, x * MINUS_LOG2_E);
+}
+
+// Either, with no branch.
 DEVICE_FUNCTION float activate_smoothly(cb_activation activation, float value) {
     const bool is_gelu = activation == CB_GELU;
-    const float least = is_gelu ? -9.75F : -84, linear = is_gelu ? -2.3022082F : -1.442695F,
-                cubic = is_gelu ? -0.10294324F : 0;
-    const float x = value < least ? least : value;
-    return x * reciprocal_of(1 + two_to_the(fmaxf(x * fmaf(cubic, x * x, linear), -30)));
+    const float least = is_gelu ? -9.75F : LEAST_FOR_SILU,
+                linear = is_gelu ? -2.3022082F : MINUS_LOG2_E, cubic = is_gelu ? -0.10294324F : 0;
+    const float x = at_least(value, least);
+    return times_sigmoid_of(x, x * fmaf(cubic, x * x, linear));
 }
 
 template <int COUNT>

@@ -8,23 +8,33 @@
 
 using chunk_values = float[ROUNDED_WIDTH / 2];
 
-// Adding zero keeps ptxas from leaving a value in its accumulator, as in take_sums().
 template <int CHUNK, int STRIPS, int COUNT>
 DEVICE_FUNCTION void take_values(chunk_values &values, const float (&sums)[STRIPS][COUNT]) {
 #pragma unroll
     for (int i = 0, first = CHUNK / STRIPS * COUNT_OF(values); i < (int)COUNT_OF(values); i++)
-        values[i] = first + i < COUNT ? sums[CHUNK % STRIPS][first + i] + 0.0F : 0;
+        values[i] = first + i < COUNT ? sums[CHUNK % STRIPS][first + i] : 0;
 }
 
 // `biases` are those of the chunk's 64 columns.
 DEVICE_FUNCTION void scale_and_add(chunk_values &values, const store_port &port, uint32_t biases) {
-    const unsigned thread = thread_in_warpgroup();
+    const float alpha = port.to.out.alpha;
+    if (port.is_swapped) {
+        float own[1][2];
+        take_own_biases(own, port.rounded, {biases});
 #pragma unroll
-    for (int i = 0; i < (int)COUNT_OF(values) / 2; i++) {
-        const uint32_t pair = biases_of_pair(biases, port.is_swapped, thread, i);
-        values[2 * i] = fmaf(port.to.out.alpha, values[2 * i], left_of(port.rounded, pair));
-        values[2 * i + 1] =
-            fmaf(port.to.out.alpha, values[2 * i + 1], right_of(port.rounded, pair));
+        for (size_t i = 0; i < COUNT_OF(values); i++)
+            values[i] = fmaf(alpha, values[i], own[0][i / 2 % 2]);
+        return;
+    }
+    const unsigned quad_lane = thread_index_here() % 4;
+#pragma unroll
+    for (int i = 0; i < (int)COUNT_OF(values); i += 4) {
+        const uint32_t pair = __shfl_sync(ALL_LANES, biases, i + quad_lane);
+#pragma unroll
+        for (int j = 0; j < 4; j++)
+            values[i + j] =
+                fmaf(alpha, values[i + j],
+                     j % 2 ? right_of(port.rounded, pair) : left_of(port.rounded, pair));
     }
 }
 
@@ -66,20 +76,23 @@ activate_and_send(const float (&sums)[STRIPS][COUNT], int width, const region &p
 template <int STRIPS, int COUNT>
 DEVICE_FUNCTION void gate_and_send(const float (&sums)[STRIPS][COUNT], int width, region place,
                                    store_port &port) {
+    constexpr int PAIRS = rounded_chunks(STRIPS, 2 * COUNT) / 2;
     const epilogue &to = port.to.out;
     place.column /= 2;
     place.columns = min(place.columns / 2, (int)to.columns - place.column);
 #pragma unroll 1
     for (int index = 0; index < rounded_chunks(STRIPS, width) / 2; index++) {
         chunk_values gates, ups;
-        with_constant<0, rounded_chunks(STRIPS, 2 * COUNT) / 2 - 1, 1>(index, [&]<int PAIR>() {
-            take_values<2 * PAIR>(gates, sums);
-            take_values<2 * PAIR + 1>(ups, sums);
-        });
+        with_constant<0, PAIRS - 1, 1>(index,
+                                       [&]<int PAIR>() { take_values<2 * PAIR>(gates, sums); });
+#pragma unroll
+        for (float &gate : gates)
+            gate = silu_of(fmaf(to.alpha, gate, 0));
+        with_constant<0, PAIRS - 1, 1>(index,
+                                       [&]<int PAIR>() { take_values<2 * PAIR + 1>(ups, sums); });
 #pragma unroll
         for (size_t i = 0; i < COUNT_OF(gates); i++)
-            gates[i] =
-                activate_smoothly(CB_SILU, fmaf(to.alpha, gates[i], 0)) * fmaf(to.alpha, ups[i], 0);
+            gates[i] *= fmaf(to.alpha, ups[i], 0);
         send_values<1>(port, gates, place, index);
     }
 }

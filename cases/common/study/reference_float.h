@@ -82,10 +82,7 @@ REFERENCE_FUNCTION float times_sigmoid(float x, float linear, float cubic) {
     const float tail =
         fmaf(fmaf(fmaf(0.0013395279F, f, 0.009670763F), f, 0.055503406F), f, 0.24022212F);
     const float divisor = 1 + ldexpf(fmaf(fmaf(tail, f, 0.6931472F), f, 1), (int)whole);
-    float inverse = float_from(0x7ef311c7 - bits_from(divisor));
-    const float error = fmaf(-divisor, inverse, 1);
-    inverse = fmaf(inverse, fmaf(error, error, error), inverse);
-    return x * fmaf(inverse, fmaf(-divisor, inverse, 1), inverse);
+    return x * (1 / divisor);
 }
 
 REFERENCE_FUNCTION float activated(cb_activation activation, float value) {

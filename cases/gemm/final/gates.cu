@@ -27,7 +27,7 @@ static __global__ void gate_kernel(product job, const float *sums, int64_t first
         const int64_t start = row / to.rows * job.c_stride + row % to.rows * to.pitch + first;
 #pragma unroll 4
         for (int64_t i = left + threadIdx.x % WARP; i < lesser(left + RUN, width); i += WARP) {
-            const float value = activate_smoothly(CB_SILU, value_of(own[i], first + i)) *
+            const float value = silu_of(value_of(own[i], first + i)) *
                                 value_of(own[width + i], to.columns + first + i);
             if (to.type == CB_F32)
                 static_cast<float *>(to.out)[start + i] = value;
