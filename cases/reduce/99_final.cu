@@ -112,11 +112,12 @@ static __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 
 // For what one block loads in one turn. A sum that cancels to zero is -0 below and +0 above, and
 // should be +0, so the upper end is the one to store. A NaN equals nothing, and goes to the bins.
+template <typename Vector>
 static __global__ void __launch_bounds__(THREADS)
     short_sum_kernel(cb_sum_args job, resident_state *resident) {
     let_next_grid_start();
     wait_for_previous_grid();
-    const bracket sum = bracket_of<THREADS, 4 * LOADS>(job.in, (int)job.n);
+    const bracket sum = bracket_of<THREADS, 4 * LOADS, Vector>(job.in, (int)job.n);
     if ((float)sum.low != (float)sum.high)
         sum_in_bins(job, 1, resident);
     else if (threadIdx.x == 0)
@@ -136,7 +137,10 @@ cb_status cb_sum(cb_context *context, const cb_sum_args *args) {
     TRY(check_apart(&out, &in));
     TAKE_TURN(context);
     if (job.n > 0 && job.n <= 4 * BLOCK_QUADS && context->left_out != THE_SHORT_SUM)
-        return launch(context, short_sum_kernel,
+        return launch(context,
+                      job.n % 4 == 0 && is_aligned(job.in, sizeof(float4))
+                          ? short_sum_kernel<float4>
+                          : short_sum_kernel<float>,
                       {.grid = 1, .block = THREADS, .starts_early = true}, job, context->resident);
 
     // Whole waves of blocks, and as few as keep the bins exact.

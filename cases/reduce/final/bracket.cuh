@@ -5,7 +5,9 @@
 
 #include "common/launch.cuh"
 
-struct bracket {
+#include <ptx/arithmetic.cuh>
+
+struct alignas(16) bracket {
     double low, high;
 };
 
@@ -13,28 +15,34 @@ DEVICE_FUNCTION bracket operator+(bracket a, bracket b) {
     return {__dadd_rd(a.low, b.low), __dadd_ru(a.high, b.high)};
 }
 
-// Every thread of the block gets the bracket of 1 to THREADS * VALUES values.
-template <int THREADS, int VALUES>
+// As a tree, so that few additions wait for each other.
+template <int COUNT, typename Term>
+DEVICE_FUNCTION bracket total_of(Term term, int first = 0) {
+    if constexpr (COUNT == 1)
+        return term(first);
+    else
+        return total_of<COUNT / 2>(term, first) + total_of<COUNT / 2>(term, first + COUNT / 2);
+}
+
+// Every thread of the block gets the bracket of 1 to THREADS * VALUES values, which it loads as
+// Vectors.
+template <int THREADS, int VALUES, typename Vector>
 DEVICE_FUNCTION bracket bracket_of(const float *in, int n) {
-    __shared__ bracket of_warps[THREADS / WARP];
-    float values[VALUES];
+    constexpr int WIDTH = sizeof(Vector) / sizeof(float);
+    __shared__ bracket of_warps[THREADS]; // a place for every lane, which saves a branch
+    alignas(Vector) float values[VALUES];
 #pragma unroll
-    for (int i = 0, at = (int)threadIdx.x; i < VALUES; i++, at += THREADS)
-        values[i] = at < n ? in[at] : -0.0F;
-    bracket sum = {values[0], values[0]};
+    for (float &value : values)
+        value = -0.0F;
 #pragma unroll
-    for (int i = 1; i < VALUES; i++)
-        sum = sum + bracket{values[i], values[i]};
-#pragma unroll
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
-        sum = sum + bracket{__shfl_xor_sync(ALL_LANES, sum.low, distance),
-                            __shfl_xor_sync(ALL_LANES, sum.high, distance)};
-    if (threadIdx.x % WARP == 0)
-        of_warps[threadIdx.x / WARP] = sum;
+    for (int i = 0, at = (int)threadIdx.x * WIDTH; i < VALUES; i += WIDTH, at += THREADS * WIDTH)
+        if (at < n)
+            *reinterpret_cast<Vector *>(&values[i]) = *reinterpret_cast<const Vector *>(in + at);
+    const bracket own = total_of<VALUES>([&](int i) {
+        return bracket{values[i], values[i]};
+    }),
+                  of_warp = {sum_of_warp<false>(own.low), sum_of_warp<true>(own.high)};
+    of_warps[threadIdx.x] = of_warp;
     __syncthreads(); // every warp's bracket is written
-    sum = of_warps[0];
-#pragma unroll
-    for (int warp = 1; warp < THREADS / WARP; warp++)
-        sum = sum + of_warps[warp];
-    return sum;
+    return total_of<THREADS / WARP>([](int warp) { return of_warps[warp * WARP]; });
 }
