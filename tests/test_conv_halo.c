@@ -28,7 +28,7 @@ Test(conv_halo, never_mixes_images_or_rows) {
 }
 
 Test(conv_halo, takes_every_count_of_channels_with_the_whole_epilogue) {
-    for (int channels = 16; channels <= 136; channels += channels < 64 ? 8 : 24) {
+    for (int channels = 16; channels <= 136; channels += channels < 64 ? 8 : 16) {
         char keys[SHAPE_TEXT];
         FORMAT(keys, "n=1 h=20 w=23 c=%d k=%d r=3 s=3 pad=1 %s", channels, channels % 64 + 24,
                channels % 3 ? "bias=1 act=relu residual=1" : "bias=1");

@@ -39,24 +39,28 @@ cb_status make_tensor_map(CUtensorMap *map, tma_matrix matrix, int box_rows) {
 
 cb_status make_tap_map(CUtensorMap *map, const void *base, int64_t filters, int64_t taps,
                        int64_t channels, int box_rows) {
+    return make_narrow_tap_map(map, base, filters, taps, channels, box_rows, BOX_ROW_BYTES / HALF);
+}
+
+cb_status make_narrow_tap_map(CUtensorMap *map, const void *base, int64_t filters, int64_t taps,
+                              int64_t channels, int box_rows, int box_channels) {
     return make_tiled_map(map, base, HALF, 3, (cuuint64_t[]){channels, taps, filters},
                           (cuuint64_t[]){channels * HALF, taps * channels * HALF},
-                          (cuuint32_t[]){BOX_ROW_BYTES / HALF, 1, box_rows}, EVERY_ELEMENT);
+                          (cuuint32_t[]){box_channels, 1, box_rows}, EVERY_ELEMENT);
 }
 
 cb_status make_patch_map(CUtensorMap *map, tma_images of, int box_rows, int box_columns) {
-    return make_strided_map(map, of, box_rows, box_columns, 1, 1);
+    return make_strided_map(map, of, box_rows, box_columns, BOX_ROW_BYTES / HALF, 1, 1);
 }
 
 cb_status make_strided_map(CUtensorMap *map, tma_images of, int box_rows, int box_columns,
-                           int stride_down, int stride_across) {
+                           int box_channels, int stride_down, int stride_across) {
     const cuuint64_t pixel_bytes = of.channels * HALF, row_bytes = of.columns * pixel_bytes;
-    return make_tiled_map(map, of.base, HALF, 4,
-                          (cuuint64_t[]){of.channels, of.columns, of.rows, of.images},
-                          (cuuint64_t[]){pixel_bytes, row_bytes, of.rows * row_bytes},
-                          (cuuint32_t[]){BOX_ROW_BYTES / HALF, box_columns * stride_across,
-                                         box_rows * stride_down, 1},
-                          (cuuint32_t[]){1, stride_across, stride_down, 1});
+    return make_tiled_map(
+        map, of.base, HALF, 4, (cuuint64_t[]){of.channels, of.columns, of.rows, of.images},
+        (cuuint64_t[]){pixel_bytes, row_bytes, of.rows * row_bytes},
+        (cuuint32_t[]){box_channels, box_columns * stride_across, box_rows * stride_down, 1},
+        (cuuint32_t[]){1, stride_across, stride_down, 1});
 }
 
 // The windows' corners are given from the first pixel and from the last.

@@ -26,6 +26,8 @@ cb_status make_narrow_map(CUtensorMap *map, tma_matrix matrix, int box_rows, int
 // As make_tensor_map(), for bf16 filters, which lie as [filter][tap][channel].
 cb_status make_tap_map(CUtensorMap *map, const void *base, int64_t filters, int64_t taps,
                        int64_t channels, int box_rows);
+cb_status make_narrow_tap_map(CUtensorMap *map, const void *base, int64_t filters, int64_t taps,
+                              int64_t channels, int box_rows, int box_channels);
 
 // Tight 16-bit images, which lie as [image][row][column][channel].
 typedef struct tma_images {
@@ -36,10 +38,11 @@ typedef struct tma_images {
 // A map for rectangles of up to 256 by 256 pixels of one image (ptx/patch.cuh).
 cb_status make_patch_map(CUtensorMap *map, tma_images of, int box_rows, int box_columns);
 
-// The same, of pixels that lie a stride apart. The 256 counts those that are skipped, too.
+// The same, of pixels that lie a stride apart, and as narrow as make_narrow_map()'s. The 256 counts
+// the pixels that are skipped, too.
 enum { LONGEST_STRIDE = 8 };
 cb_status make_strided_map(CUtensorMap *map, tma_images of, int box_rows, int box_columns,
-                           int stride_down, int stride_across);
+                           int box_channels, int stride_down, int stride_across);
 
 // How a filter's window slides along one axis of an image.
 typedef struct window_axis {

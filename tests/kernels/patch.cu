@@ -34,7 +34,7 @@ cb_status run_patch_load(cb_context *context, const uint16_t *matrix, float *out
 // The same box takes every second row and every third column.
 cb_status run_strided_patch_load(cb_context *context, const uint16_t *matrix, float *out) {
     CUtensorMap map;
-    TRY(make_strided_map(&map, {matrix, 8, 4, 8, SPECIMEN_COLUMNS}, 6, 10, 2, 3));
+    TRY(make_strided_map(&map, {matrix, 8, 4, 8, SPECIMEN_COLUMNS}, 6, 10, 64, 2, 3));
     return launch(context, patch_kernel, {1, WARP, sizeof(staging)}, map, out);
 }
 

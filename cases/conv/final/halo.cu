@@ -10,24 +10,23 @@ struct resident_job : halo_job {
     uint2 steps[HALO_MOST_STEPS]; // how far each moves the descriptors of the filters and the patch
 };
 
-DEVICE_FUNCTION ring_place place_of(int lap) {
-    return {.stage = lap % HALO_PATCHES, .parity = lap / HALO_PATCHES & 1};
-}
-
 DEVICE_FUNCTION void load_all(const halo_job &job, const halo_maps &maps, halo_barriers &barriers) {
     const halo_plan &plan = job.plan;
-    mbarrier_arrive_expecting(barriers.filters_full, plan.filter_tiles * (int)sizeof(filter_tile));
+    mbarrier_arrive_expecting(barriers.filters_full,
+                              plan.filter_tiles * plan.filter_rows * ROW_BYTES);
     for (int i = 0; i < plan.filter_tiles; i++)
-        tma_load_taps(&filters_after(barriers)[i], &maps.filters, (int)blockIdx.y * HALO_FILTERS,
+        tma_load_taps(&filters_after(barriers)[i], &maps.filters[0], (int)blockIdx.y * HALO_FILTERS,
                       plan.packs_taps ? 0 : i, plan.packs_taps ? i * K_TILE : 0,
                       barriers.filters_full, 0);
     for (int lap = 0, tile = blockIdx.x; tile < plan.tiles; lap++, tile += plan.blocks)
-        load_patch(job, maps, barriers, place_of(lap), corner_of(job, tile), {});
+        load_patch(job, maps, barriers, place_of(job, lap), corner_of(job, tile), {});
 }
 
 DEVICE_FUNCTION void build_all(const resident_job &job, halo_barriers &barriers) {
     for (int lap = 0, tile = blockIdx.x; tile < job.plan.tiles; lap++, tile += job.plan.blocks) {
-        const auto [stage, parity] = place_of(lap);
+        const auto [stage, parity] = place_of(job, lap);
+        if (tile + job.plan.blocks < job.plan.tiles)
+            prefetch_patch(job, job.operands, corner_of(job, tile + job.plan.blocks));
         mbarrier_wait(&barriers.empty[stage], parity ^ 1);
         build_patch(patch_in(job, barriers, stage), job, job.operands, corner_of(job, tile));
         publish(&barriers.full[stage]);
@@ -63,8 +62,8 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
         return;
     halo_barriers &barriers = dynamic_shared<halo_barriers>();
     const bool builds = job.plan.path == BUILT_HALO_PATH;
-    const int warp = begin_block<1, HALO_PATCHES>(barriers, builds ? GROUPS * GROUP_WARPS : 1,
-                                                  builds ? GROUP_WARPS : 1);
+    const int warp =
+        begin_block<1>(job, barriers, builds ? GROUPS * GROUP_WARPS : 1, builds ? GROUP_WARPS : 1);
     if (warp >= GROUPS * GROUP_WARPS) {
         if (builds)
             build_all(job, barriers);
@@ -75,7 +74,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, 1)
     if (builds)
         build_filters(job, job.operands, barriers);
     const auto start = [&](tile_sums &sums, int lap) {
-        const auto [stage, parity] = place_of(lap);
+        const auto [stage, parity] = place_of(job, lap);
         mbarrier_wait(barriers.filters_full, 0);
         mbarrier_wait(&barriers.full[stage], parity);
         start_products<TYPE>(sums, job, tile_descriptor(*filters_after(barriers), 0),

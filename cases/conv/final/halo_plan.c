@@ -42,7 +42,7 @@ static bool stream_filters(const geometry *of, halo_plan *plan) {
     plan->passes = (int)ceil_div(of->channels, K_TILE);
     plan->down = cut_taps(of->down, SHORT_HALO, &plan->passes);
     plan->across = cut_taps(of->across, plan->rows > 1 ? SHORT_HALO : LONG_HALO, &plan->passes);
-    plan->tap_steps = 2 * (int)ceil_div(of->channels, 2 * K_STEP);
+    plan->tap_steps = (int)ceil_div(of->channels, K_STEP);
     plan->steps = of->down.taps * of->across.taps * plan->tap_steps;
     plan->filter_tiles = HALO_FILTER_STAGES;
     return true;
@@ -108,9 +108,7 @@ static bool shape_tiles(const cb_context *context, const geometry *of, halo_plan
     const int64_t read = halo_of(plan->down) * plan->pitch + halo + plan->width,
                   staged = plan->rows * plan->columns + 1; // with a row for the dropped columns
     plan->patch_bytes = K_TILE_BYTES * (int)round_up(greater(read, staged), WIDTH_STEP);
-    plan->patches =
-        (int)lesser(room / plan->patch_bytes,
-                    plan->path == STREAMED_HALO_PATH ? HALO_MOST_PATCHES : HALO_PATCHES);
+    plan->patches = (int)lesser(room / plan->patch_bytes, HALO_MOST_PATCHES);
     plan->shared_bytes = fixed_bytes + plan->patches * plan->patch_bytes;
     return plan->patches >= HALO_PATCHES;
 }
@@ -121,6 +119,8 @@ static bool complete_halo(const cb_context *context, const geometry *of, halo_pl
     if (of->groups > 1 || greater(of->down.stride, of->across.stride) > LONGEST_STRIDE ||
         of->filters > HALO_FILTERS * UINT16_MAX)
         return false;
+    plan->last_channels = (int)round_up((of->channels - 1) % K_TILE + 1, K_STEP);
+    plan->filter_rows = (int)lesser(of->filters, HALO_FILTERS);
     const bool takes_filters = plan->path == HALO_PATH         ? keep_filters_resident(of, plan)
                                : plan->path == BUILT_HALO_PATH ? build_patches(of, plan)
                                                                : stream_filters(of, plan);
@@ -130,10 +130,11 @@ static bool complete_halo(const cb_context *context, const geometry *of, halo_pl
 
 // A wgmma takes a cycle for every two of its N.
 static counted_work work_of(const cb_context *context, const geometry *of, const halo_plan *plan) {
-    const double pixels = (double)plan->patch_rows * plan->pitch,
-                 slabs = (double)ceil_div(of->channels, K_TILE),
-                 patch = pixels *
-                         (plan->path == BUILT_HALO_PATH ? K_TILE_BYTES : of->channels * 2 / slabs),
+    const double slabs = (double)ceil_div(of->channels, K_TILE),
+                 patch = plan->path == BUILT_HALO_PATH
+                             ? (double)(round_up(plan->patch_rows, BUILT_ROWS) *
+                                        round_up(plan->pitch, BUILT_COLUMNS) * K_TILE_BYTES)
+                             : plan->patch_rows * plan->pitch * of->channels * 2 / slabs,
                  filters = (double)(lesser(of->filters, HALO_FILTERS) * of->depth * 2);
     const bool streams = plan->path == STREAMED_HALO_PATH;
     const int64_t blocks = plan->blocks * ceil_div(of->filters, HALO_FILTERS);

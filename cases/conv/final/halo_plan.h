@@ -16,6 +16,9 @@ enum {
     HALO_MOST_STEPS = 64,   // of 16 along K, if the filters are resident
     HALO_FILTER_STAGES = 8, // if they stream
     HALO_BARRIER_BYTES = 1024,
+    // The pixels that a warpgroup builds at once (built_patch.cuh).
+    BUILT_ROWS = 10,
+    BUILT_COLUMNS = 16,
 };
 
 // The taps along one axis that share a patch: up to `span` of them, which lie `period` apart in the
@@ -38,6 +41,8 @@ typedef struct halo_plan {
     int patches;     // in shared memory
     int passes;      // the patches that a tile needs
     int tap_steps, steps; // wgmmas for a tap, and for a tile
+    int last_channels;    // of the last slab of up to 64, in whole steps
+    int filter_rows;      // that a block loads
     bool packs_taps;      // a filter lies as it does in memory, and not a tap to each K tile
     int filter_tiles;     // in shared memory
     int tiles_down, tiles_across, tiles, blocks; // for each HALO_FILTERS filters

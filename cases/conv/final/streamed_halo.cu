@@ -15,7 +15,7 @@ constexpr int LOADERS = 2, THREADS = GROUPS * WARPGROUP + LOADERS * WARP;
 
 struct streamed_job : halo_job {
     int stages; // of the filters' ring, for a tile
-    fast_divisor patches, period_down, period_across;
+    fast_divisor period_down, period_across;
 };
 
 // The taps that a pass has along one axis.
@@ -65,9 +65,10 @@ DEVICE_FUNCTION void load_filters(const streamed_job &job, const halo_maps &maps
     const auto load = [&](int tap, int channel) {
         mbarrier *full = &barriers.filters_full[place.stage];
         mbarrier_wait_briefly(&barriers.filters_empty[place.stage], place.parity ^ 1);
-        mbarrier_arrive_expecting(full, sizeof(filter_tile));
-        tma_load_taps(&filters_after(barriers)[place.stage], &maps.filters,
-                      (int)blockIdx.y * HALO_FILTERS, tap, channel, full, 0);
+        mbarrier_arrive_expecting(full, job.plan.filter_rows * slab_bytes(job, channel));
+        tma_load_taps(&filters_after(barriers)[place.stage],
+                      &maps.filters[is_last_slab(job, channel)], (int)blockIdx.y * HALO_FILTERS,
+                      tap, channel, full, 0);
         advance(place, HALO_FILTER_STAGES);
     };
     for (int tile = blockIdx.x; tile < job.plan.tiles; tile += job.plan.blocks)
@@ -135,8 +136,7 @@ template <cb_type TYPE>
 DEVICE_FUNCTION int start_products(tile_sums &sums, const streamed_job &job,
                                    halo_barriers &barriers, pass_reader &reader, int lap) {
     constexpr int STEPS = format<TYPE>::STEPS;
-    const division first = divide(lap * job.plan.passes, job.patches);
-    ring_place place = {.stage = first.remainder, .parity = first.quotient & 1};
+    ring_place place = place_of(job, lap * job.plan.passes);
     int latest = -1;
     reader = {.taken = (unsigned)(lap * job.stages)};
     for_each_pass(job, [&](int channel, tap_run down, tap_run across) INLINED {
@@ -146,12 +146,11 @@ DEVICE_FUNCTION int start_products(tile_sums &sums, const streamed_job &job,
         advance(place, job.plan.patches);
         const uint64_t pixels = tile_descriptor(patch_in(job, barriers, latest), 0);
         with_constant<HALO_NARROWEST, HALO_WIDEST, WIDTH_STEP>(job.plan.width, [&]<int WIDTH>() {
-            if (job.channels - channel > K_TILE / 2)
-                multiply_pass<TYPE, WIDTH, STEPS>(sums, job.plan, barriers, reader, pixels,
-                                                  down.count, across.count);
-            else
-                multiply_pass<TYPE, WIDTH, STEPS / 2>(sums, job.plan, barriers, reader, pixels,
+            with_constant<1, STEPS, 1>(
+                slab_bytes(job, channel) / (ROW_BYTES / STEPS), [&]<int COUNT>() INLINED {
+                    multiply_pass<TYPE, WIDTH, COUNT>(sums, job.plan, barriers, reader, pixels,
                                                       down.count, across.count);
+                });
         });
     });
     return latest;
@@ -164,7 +163,7 @@ static __global__ void __launch_bounds__(THREADS, 1)
     if (!HAS_WGMMA) // no other card is sent here
         return;
     halo_barriers &barriers = dynamic_shared<halo_barriers>();
-    const int warp = begin_block<HALO_FILTER_STAGES, HALO_MOST_PATCHES>(barriers);
+    const int warp = begin_block<HALO_FILTER_STAGES>(job, barriers);
     if (warp < GROUPS * GROUP_WARPS) {
         pass_reader reader = {};
         convolve_tiles<TYPE>(
@@ -186,8 +185,7 @@ cb_status convolve_with_streamed_halo(cb_context *context, const conv_problem &j
     TRY(plan_halo(context, &job, &plan, &tiling));
     const streamed_job given = {
         job_for(job, tiling), job.down.taps * job.across.taps * (int)ceil_div(job.channels, K_TILE),
-        divisor_of(tiling.patches), divisor_of(tiling.down.period),
-        divisor_of(tiling.across.period)};
+        divisor_of(tiling.down.period), divisor_of(tiling.across.period)};
     return launch_halo(
         context, job.type == CB_F16 ? streamed_halo_kernel<CB_F16> : streamed_halo_kernel<CB_BF16>,
         LOADERS, job, given);
