@@ -104,6 +104,21 @@ Test(gemm_paths, an_addend_of_16_bits_is_exact_at_every_height_either_way_round)
     assert_exact(context, "gemm/final", QUICK_INPUTS, "m=200 n=264 k=256 in=e4m3 scale=row beta=1");
 }
 
+// The boxes are narrow, and the consumers have zeroed the rest of each row of the ring.
+Test(gemm_paths, less_than_a_k_tile_is_exact) {
+    cb_context *context = context_for(HOPPER);
+    context->sm_count = 2;
+    for (int i = 0; i < 8; i++)
+        assert_exact_in_plan(context, "gemm",
+                             (matmul_plan){.splits = 1,
+                                           .height = TILE_KINDS[i / 2].height,
+                                           .width = 72,
+                                           .is_swapped = i % 2,
+                                           .pairing = i % 3},
+                             "m=301 n=392 k=%d lda=64 ldb=72", i < 7 ? 8 * i + 8 : 21);
+    assert_exact(context, "gemm/final", ALL_INPUTS, "m=9 n=136 k=24 batch=5");
+}
+
 Test(gemm_paths, every_listed_plan_is_exact) {
     assert_plans("m=300 n=264 k=584 bias=1 act=relu", 16);
     assert_plans("m=5 n=520 k=1100", 8);

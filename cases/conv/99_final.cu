@@ -5,15 +5,12 @@
 // Verdict: what the library ships.
 #include "conv/case.h"
 #include "conv/final/arguments.h"
-#include "conv/final/halo_plan.h"
 #include "conv/final/paths.cuh"
 
 static cb_status convolve_group(cb_context *context, const conv_problem &job) {
     const matmul_plan plan = choose_conv_plan(context, job);
-    if (plan.path == UNFOLDED_PATH && pays_to_pad(context, job))
-        return convolve_padded(context, job);
-    return is_plain_product(job) && !is_halo(plan.path)
-               ? multiply_windows(context, job, 0, job.pixels, job.in, pixel_pitch(job))
+    return plan.path == UNFOLDED_PATH && pays_to_pad(context, job)
+               ? convolve_padded(context, job)
                : convolve_by_plan(context, job, plan);
 }
 

@@ -44,13 +44,17 @@ static int64_t bytes_inside(const box_copy *copy, int row, uint8_t **global) {
                   (copy->map.extents[0] - at[0]) * copy->map.element_bytes);
 }
 
+static uint8_t *chunk_of(const box_copy *copy, int row, int byte) {
+    return copy->shared + row * BOX_ROW_BYTES + (byte ^ row % 8 * CHUNK);
+}
+
 static void move_box(const void *closure) {
     const box_copy *copy = closure;
     for (int row = 0; row < copy->map.box_rows; row++) {
         uint8_t *global = NULL;
         const int64_t row_bytes = bytes_inside(copy, row, &global);
         for (int byte = 0; byte < copy->map.box_row_bytes; byte += CHUNK) {
-            uint8_t *shared = copy->shared + row * BOX_ROW_BYTES + (byte ^ row % 8 * CHUNK);
+            uint8_t *shared = chunk_of(copy, row, byte);
             const int64_t inside = greater(0, lesser(CHUNK, row_bytes - byte));
             if (copy->barrier)
                 memcpy(memset(shared, 0, CHUNK), global + byte, inside);
@@ -106,7 +110,9 @@ void model_tma_load(void *shared, const CUtensorMap *map, model_box box, void *b
         block *receiver = cluster_peer(rank);
         copy.shared = peer_address(receiver, shared);
         copy.barrier = peer_address(receiver, barrier);
-        memset(copy.shared, POISON, (size_t)copy.map.box_rows * BOX_ROW_BYTES);
+        for (int row = 0; row < copy.map.box_rows; row++)
+            for (int byte = 0; byte < copy.map.box_row_bytes; byte += CHUNK)
+                memset(chunk_of(&copy, row, byte), POISON, CHUNK);
         defer(&receiver->incoming, copy.barrier, move_box, &copy, sizeof copy);
     }
 }

@@ -206,6 +206,10 @@ DEVICE_FUNCTION void consume(const matmul_parameters &given, const operand_maps 
     held_tile<Traits::HELD_CHUNKS> held = {};
     job_cursor cursor = first_job(given.jobs);
     tile_part next = next_part<Traits>(given, cursor, group);
+    if constexpr (Traits::M_K_MAJOR && Traits::N_K_MAJOR)
+        if (given.ring.row_bytes < K_TILE_BYTES)
+            clear_row_ends<Traits::WARPGROUPS * WARPGROUP>(barriers, given.ring,
+                                                           (int)thread_index_here() - WARPGROUP);
     wait_for_previous_grid();
     while (next.k_tiles > 0) {
         const tile_part part = next;

@@ -57,6 +57,7 @@ struct stage_part {
 
 struct ring_plan {
     int stages, loaders, stage_bytes;
+    int row_bytes;          // that TMA loads
     int is_shared;          // with the other block of the cluster, which multicasts into it
     stage_part operands[2]; // A and B
 };
@@ -99,6 +100,18 @@ DEVICE_FUNCTION void wait_for_barriers(const schedule &jobs) {
         cluster_sync_relaxed();
 }
 
+// The consumers zero what narrow boxes leave alone, once, while the first loads are on their way.
+template <int THREADS>
+DEVICE_FUNCTION void clear_row_ends(ring_barriers &barriers, const ring_plan &ring, int thread) {
+    uint4 *chunks = reinterpret_cast<uint4 *>(first_stage(barriers));
+    if (((thread ^ thread / ROW_CHUNKS) % ROW_CHUNKS) * CHUNK_BYTES >= ring.row_bytes)
+#pragma unroll 4
+        for (int i = thread; i < ring.stages * ring.stage_bytes / CHUNK_BYTES; i += THREADS)
+            chunks[i] = {};
+    fence_async_proxy();                         // this thread's writes come before wgmma's reads
+    sync_threads_on(CONSUMERS_BARRIER, THREADS); // and every warp has made its own
+}
+
 // Where a job's tile of an operand lies in its map. A group's last rows take the narrow box if they
 // can.
 template <bool IS_GROUPED>
@@ -138,7 +151,7 @@ DEVICE_FUNCTION void produce(const Source &source, int operand, const schedule &
         const auto origin = origin_of(source, span, part.row_mask == 0);
         const int bytes =
             min((span.rows + part.row_mask) & ~part.row_mask, jobs.operands[operand].tiles.wide) *
-            K_TILE_BYTES;
+            ring.row_bytes;
         const int step = step_along_k(job),
                   start = start_along_k(job) + job.layer * jobs.operands[operand].layer_k_tiles;
 #pragma unroll 1

@@ -142,6 +142,13 @@ static inline bool rounds_with_addend(const product_size *size) {
     return size->reads_output && size->store == ROUNDED_BY_TMA;
 }
 
+// Of each row of a K tile. TMA takes some eight cycles for a row that crosses the tensor's edge, so
+// where all of K is less than a tile, the box is just wide enough (mainloop.cuh).
+static inline int loaded_row_bytes(const product_size *size) {
+    const bool may_be_narrow = size->a.is_k_major && size->b.is_k_major && size->menu == EVERY_TILE;
+    return (int)lesser(may_be_narrow ? round_up(2 * size->k, 16) : INT32_MAX, K_TILE_BYTES);
+}
+
 static inline int64_t matrices_of(const product_size *size) {
     return greater(size->matrices, 1);
 }

@@ -20,6 +20,7 @@ static inline ring_plan ring_of(const product_size &size, const matmul_plan &pla
     return {.stages = plan.stages,
             .loaders = plan.loaders,
             .stage_bytes = stage_bytes(&grid),
+            .row_bytes = loaded_row_bytes(&size),
             .is_shared = plan.pairing == MULTICAST_A || plan.pairing == MULTICAST_B,
             .operands = {stage_part_of(size.a, size.b, plan.is_swapped ? m_bytes : 0,
                                        plan.pairing == MULTICAST_A),

@@ -25,10 +25,11 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
     return {.a = {.extent = job.pixels,
                   .is_k_major = true,
                   .alignment = alignment,
-                  .is_gathered = true},
+                  .is_gathered = !(by_tma && is_plain_product(job))},
             .b = {.extent = job.filters, .is_k_major = true, .alignment = alignment},
-            .k = by_tma ? job.down.taps * job.across.taps * round_up(job.channels, K_TILE)
-                        : job.depth,
+            .k = by_tma && !is_plain_product(job)
+                     ? job.down.taps * job.across.taps * round_up(job.channels, K_TILE)
+                     : job.depth,
             .input_bytes = (inputs + (double)job.filters * (double)job.depth) * sizeof(bf16),
             .store = store_path_for(job.out, job.type),
             .output_bytes = sizeof(bf16),
@@ -78,7 +79,13 @@ matmul_plan choose_conv_plan(const cb_context *context, const conv_problem &job)
     return remember_plan(context, &size, &details, find_cheapest, &job);
 }
 
+bool is_left_to_gemm(const conv_problem &job, const matmul_plan &plan) {
+    return is_plain_product(job) && !is_halo(plan.path);
+}
+
 cb_status convolve_by_plan(cb_context *context, const conv_problem &job, const matmul_plan &plan) {
+    if (is_left_to_gemm(job, plan))
+        return multiply_windows(context, job, 0, job.pixels, job.in, pixel_pitch(job));
     switch (plan.path) {
     case WGMMA_PATH:
         return with_half_type(

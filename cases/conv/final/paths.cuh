@@ -148,6 +148,9 @@ void for_each_conv_plan(const cb_context *context, const conv_problem &job, plan
 matmul_plan choose_conv_plan(const cb_context *context, const conv_problem &job);
 cb_status convolve_by_plan(cb_context *context, const conv_problem &job, const matmul_plan &plan);
 
+// Then cb_gemm() makes a plan of its own, and this one stands only for its price.
+bool is_left_to_gemm(const conv_problem &job, const matmul_plan &plan);
+
 // One patch with a halo serves many taps. halo_plan.h lists the plans.
 cb_status convolve_with_halo(cb_context *context, const conv_problem &job, const matmul_plan &plan);
 cb_status convolve_with_streamed_halo(cb_context *context, const conv_problem &job,

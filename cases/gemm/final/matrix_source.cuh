@@ -39,12 +39,12 @@ DEVICE_FUNCTION void load_tile(const matrix_source<HAS_PANELS, K_TILE> &source,
 }
 
 static inline cb_status map_factor(operand_maps *maps, const factor &of, int64_t k, int64_t layers,
-                                   const axis_tiles &tiles) {
+                                   const axis_tiles &tiles, int row_bytes = K_TILE_BYTES) {
     const int64_t more_rows = (layers - 1) * (of.stride / of.pitch);
     if (of.is_k_major)
         return make_operand_maps(maps, tiles, [&](CUtensorMap *map, int box_rows) {
-            return make_tensor_map(map, {of.data, sizeof(bf16), of.extent + more_rows, k, of.pitch},
-                                   box_rows);
+            return make_narrow_map(map, {of.data, sizeof(bf16), of.extent + more_rows, k, of.pitch},
+                                   box_rows, row_bytes / (int)sizeof(bf16));
         });
     const tma_matrix matrix = {of.data, sizeof(bf16), k + more_rows, of.extent, of.pitch};
     TRY(make_tensor_map(&maps->by_size[0], matrix, HALF_K_TILE));
@@ -63,8 +63,8 @@ cb_status multiply_matrices(cb_context *context, const product &job, const matmu
     TRY(check_plan(&size, &plan));
     const tile_grid_size grid = grid_of(&size, &plan);
     matrix_source<!M_K_MAJOR || !N_K_MAJOR> a = {}, b = {};
-    TRY(map_factor(&a, job.a, job.k, job.layers, grid.a));
-    TRY(map_factor(&b, job.b, job.k, job.layers, grid.b));
+    TRY(map_factor(&a, job.a, job.k, job.layers, grid.a, loaded_row_bytes(&size)));
+    TRY(map_factor(&b, job.b, job.k, job.layers, grid.b, loaded_row_bytes(&size)));
     return run_matmul<format<TYPE>, M_K_MAJOR, N_K_MAJOR>(context, a, b, size, plan, job.c,
                                                           stacking_of(job));
 }
