@@ -19,10 +19,42 @@ static cb_status run_plan(cb_context *context, const void *plan, const void *arg
                             *static_cast<const matmul_plan *>(plan));
 }
 
+constexpr double MOST_FLOPS = 2.5e11, MOST_WEIGHTS = 1.5e8;
+
+// The products that have kernels or a plan of their own.
+static void draw_other_format(uint64_t *state, char text[SHAPE_TEXT]) {
+    static const char *const FORMATS[] = {" in=e4m3 scale=block", " in=e4m3 scale=row",
+                                          " act=swiglu", nullptr};
+    const char *format = DRAW_FROM(state, FORMATS);
+    const int most = format ? 24000 : 1024, multiple = format ? 128 : 32;
+    long long m = 0, n = 0, k = 0, batch = 1;
+    do {
+        m = draw_between(state, format ? 8 : 32, most / 2, format ? 1 : 8);
+        n = draw_between(state, 4 * multiple - 96, most, multiple);
+        k = draw_between(state, 4 * multiple - 96, most, multiple);
+        batch = format ? 1 : draw_between(state, 8, 4000, 1);
+    } while (2.0 * (double)(batch * m * n * k) > MOST_FLOPS ||
+             (double)(batch * (m * n + m * k + n * k)) > MOST_WEIGHTS);
+    snprintf(text, SHAPE_TEXT, "m=%lld n=%lld k=%lld batch=%lld%s", m, n, k, batch,
+             format ? format : "");
+}
+
+// A convolution with one tap has very many rows, and little else.
+static void draw_pointwise(uint64_t *state, char text[SHAPE_TEXT]) {
+    static const char *const EPILOGUES[] = {"", " bias=1 act=relu", " beta=1 bias=1 act=relu"};
+    const char *epilogue = DRAW_FROM(state, EPILOGUES);
+    long long m = 0, n = 0, k = 0;
+    do {
+        m = draw_between(state, 3000, 1000000, 1);
+        n = draw_between(state, 16, 1024, 32);
+        k = draw_between(state, 8, 512, 16);
+    } while ((double)(m * (n + k)) > MOST_WEIGHTS);
+    snprintf(text, SHAPE_TEXT, "m=%lld n=%lld k=%lld%s", m, n, k, epilogue);
+}
+
 // Most are like a model's layers: any number of rows, and widths that are round. The others keep
 // the model honest about small, thin and unaligned products.
 static void draw_shape(uint64_t *state, char text[SHAPE_TEXT]) {
-    constexpr double MOST_FLOPS = 2.5e11, MOST_WEIGHTS = 1.5e8;
     constexpr int MULTIPLES[] = {1, 8, 8, 64, 64, 64, 256, 256, 256, 256},
                   LEAST_WIDTHS[] = {8, 384, 384, 384, 384, 384};
     static const char *const LAYOUTS[] = {"", "", "", "", "", " b=kn", " a=km b=kn"};
@@ -41,6 +73,9 @@ static void draw_shape(uint64_t *state, char text[SHAPE_TEXT]) {
                                             " bias=1 act=gelu"};
     const int multiple = DRAW_FROM(state, MULTIPLES), least = DRAW_FROM(state, LEAST_WIDTHS);
     const char *layout = DRAW_FROM(state, LAYOUTS), *epilogue = DRAW_FROM(state, EPILOGUES);
+    const uint64_t family = draw_below(state, 16);
+    if (family < 3)
+        return (family < 2 ? draw_other_format : draw_pointwise)(state, text);
     const int m_multiple = strstr(layout, "a=km") ? multiple : 1;
     long long m = 0, n = 0, k = 0;
     do {

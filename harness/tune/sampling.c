@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TIMED_PLANS = 48, FINALISTS = 6, FIRST_ROUNDS = 2, FINAL_ROUNDS = 5, SHORT_BURST_US = 300 };
 
@@ -83,13 +84,24 @@ static cb_status race_plans(track *on, const tunable *of, const runner *first, t
     return status;
 }
 
+// Only Hopper has kernels for these, and Turing's tensor cores have no bf16.
+static void suit_card(tuning_shape *at, int arch) {
+    static const char *const HOPPERS_OWN[] = {" in=e4m3", " act=swiglu"};
+    for (size_t i = 0; i < COUNT_OF(HOPPERS_OWN) && arch != HOPPER; i++) {
+        char *found = strstr(at->keys, HOPPERS_OWN[i]);
+        if (found)
+            *found = '\0';
+    }
+    if (arch < AMPERE)
+        APPEND(at->keys, " in=f16");
+}
+
 cb_status time_plans(track *on, tuning_shape *at) {
     const tunable *of = at->of;
     shape parsed;
     failure why;
     runner first;
-    if (on->context->arch < AMPERE) // whose tensor cores have no bf16
-        APPEND(at->keys, " in=f16");
+    suit_card(at, on->context->arch);
     if (!parse_shape(find_study(of->study), at->keys, &parsed, &why))
         return refuse(CB_INVALID_ARGUMENT, "%s", why.text);
     on->timing = ISOLATED;

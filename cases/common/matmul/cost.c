@@ -155,6 +155,11 @@ static double finishing_time(const priced *of, const store_work *store) {
            (of->size->menu == GATED_TILES ? 2 : 1);
 }
 
+// Whether the chunks of a row of the output share lines of the L2.
+static bool splits_lines(const product_size *size) {
+    return size->b.extent > STRIP && size->b.extent * size->output_bytes % L2_LINE_BYTES != 0;
+}
+
 static double wgmma_time(const double *c, int sm_count, const product_size *size,
                          const matmul_plan *plan) {
     const tile_grid_size grid = grid_of(size, plan);
@@ -186,12 +191,13 @@ static double wgmma_time(const double *c, int sm_count, const product_size *size
                  hidden = fmin(finishing, plan->turns_always * plan->turn_tiles * k_tile);
     const double loops = waves * (grid.k_tiles_per_block * k_tile + finishing - hidden) +
                          hidden / 2 + (waves - 1) * gap_time(&of, &store, grid.k_tiles_per_block);
-    const double dram =
-        (c[PER_INPUT_BYTE] * size->input_bytes + c[PER_OUTPUT_BYTE] * outputs * size->output_bytes *
-                                                     (1 + size->reads_output) * (1 - 1 / waves)) *
-        (1 + c[SLOWER_WITH_FEW_BLOCKS] / of.busy +
-         c[SLOWER_WITH_SHALLOW_RINGS] * 1000 /
-             (of.busy * plan->stages * (of.a.misses + of.b.misses) + 1000));
+    const double dram = (c[PER_INPUT_BYTE] * size->input_bytes +
+                         c[PER_OUTPUT_BYTE] * outputs * size->output_bytes *
+                             (1 + size->reads_output + splits_lines(size) * c[IF_SPLITTING_LINES]) *
+                             (1 - 1 / waves)) *
+                        (1 + c[SLOWER_WITH_FEW_BLOCKS] / of.busy +
+                         c[SLOWER_WITH_SHALLOW_RINGS] * 1000 /
+                             (of.busy * plan->stages * (of.a.misses + of.b.misses) + 1000));
     const double adding =
         plan->splits > 1 ? c[SECOND_KERNEL] + c[PER_SPLIT] * plan->splits +
                                outputs * (c[PER_ADDED_OUTPUT] + c[PER_PARTIAL_SUM] * plan->splits)
@@ -264,8 +270,9 @@ static double counted_time(const double *c, const product_size *size, const matm
                          size->is_smooth * c[PER_ACTIVATED_CHUNK] * work->chunks,
                  tile = OVERLAPPED(c[PRICES[plan->path].cycle] * work->cycles,
                                    per_byte * work->bytes, store);
-    const double output_bytes = (double)size->a.extent * (double)size->b.extent *
-                                size->output_bytes * (1 + size->reads_output);
+    const double output_bytes =
+        (double)size->a.extent * (double)size->b.extent * size->output_bytes *
+        (1 + size->reads_output + splits_lines(size) * c[IF_BLOCKS_SPLIT_LINES]);
     return c[PRICES[plan->path].start] + per_byte * work->first_bytes +
            OVERLAPPED(work->tiles * tile,
                       c[PER_INPUT_BYTE] * size->input_bytes + c[PER_OUTPUT_BYTE] * output_bytes);
