@@ -130,6 +130,7 @@ static void write_untimed_final(const char *folder, const char *status) {
 }
 
 Test(compare, an_attempt_that_now_fails_comes_first_and_decides_the_status) {
+    skip_without("gnuplot");
     write_run("a", "gpu: A\n", 400, 200, "free,abc");
     write_untimed_final("b", "wrong");
     assert_refusal(1, "toy compare a b --out out >screen", "1 row failed unexpectedly");
