@@ -89,13 +89,13 @@ DEVICE_FUNCTION void init_barriers(ring_barriers &barriers, int first, int reade
 }
 
 // The block's named barriers. Each consumer warpgroup has one of each of the last two kinds.
-enum { START_BARRIER, CONSUMERS_BARRIER, GROUP_BARRIERS, TURN_BARRIERS = GROUP_BARRIERS + 3 };
+enum { START_BARRIER = 1, CONSUMERS_BARRIER, GROUP_BARRIERS, TURN_BARRIERS = GROUP_BARRIERS + 3 };
 
 // Every thread of the block calls this once, before it uses an mbarrier, its own or its peer's.
 template <int THREADS>
 DEVICE_FUNCTION void wait_for_barriers(const schedule &jobs) {
     if (jobs.cluster_shift == 0)
-        sync_threads_on(START_BARRIER, THREADS);
+        sync_roles_on(START_BARRIER, THREADS);
     else
         cluster_sync_relaxed();
 }

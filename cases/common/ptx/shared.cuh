@@ -20,6 +20,12 @@ PTX_WRAPPER void sync_threads_on(int barrier, int threads) {
     asm volatile("bar.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
 }
 
+// The same for a whole block whose warps come to it at different instructions. bar.sync promises
+// that they do not, and synccheck holds it to that.
+PTX_WRAPPER void sync_roles_on(int barrier, int threads) {
+    asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+}
+
 // Counts towards such a barrier, and goes on without waiting.
 PTX_WRAPPER void arrive_on(int barrier, int threads) {
     asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "r"(threads) : "memory");

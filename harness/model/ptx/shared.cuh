@@ -16,3 +16,7 @@ static inline void sync_threads_on(int barrier, int threads) {
 static inline void arrive_on(int barrier, int threads) {
     model_arrive_in_block(barrier, threads);
 }
+
+static inline void sync_roles_on(int barrier, int threads) {
+    sync_threads_on(barrier, threads);
+}
