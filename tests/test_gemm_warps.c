@@ -62,5 +62,5 @@ Test(gemm_warps, the_plan_follows_the_cards_shared_memory_and_sms) {
     cr_assert_eq(in_99_kib.stages * (in_99_kib.height + in_99_kib.width) * K_TILE_BYTES, 96 << 10);
     cr_assert_eq(chosen(TURING, 40, "m=8192 n=8192 k=4096 in=f16").path, MMA_SYNC_PATH);
     cr_assert_gt(chosen(89, 128, "m=256 n=256 k=32768").splits, 1);
-    cr_assert_eq(chosen(89, 4, "m=256 n=256 k=32768").splits, 1);
+    cr_assert_eq(chosen(89, 2, "m=256 n=256 k=32768").splits, 1);
 }

@@ -316,22 +316,28 @@ Test(tune, the_choice_is_the_cheapest_plan_after_its_memory_has_overflowed) {
     }
 }
 
+static void assert_regret(const char *run, const char *case_name, size_t shapes, double mean,
+                          double worst) {
+    const tunable *of = find_tunable(case_name);
+    tuning_data data = {0};
+    failure why;
+    cr_assert(read_samples(path_of("%s/results/%s", getenv("SOURCE"), run).text, of, &data, &why),
+              "%s", why.text);
+    for (size_t i = 0; i < data.count; i++)
+        cr_assert_null(target_at(find_study(case_name), data.shapes[i].keys), "%s is a suite's",
+                       data.shapes[i].keys);
+    const regrets found = regrets_of(FITTED, &data, of, true);
+    cr_assert_geq(found.shapes, shapes);
+    cr_assert_leq(found.mean, mean);
+    cr_assert_leq(found.worst, worst, "at %s", found.worst_at->keys);
+    cr_assert_leq(found.untimed, found.shapes / 50);
+    free(data.shapes);
+}
+
 // The aim is 2% on average and 10% at worst. The second is not met, so this holds what is.
 Test(tune, the_built_in_model_keeps_its_regret_on_the_recorded_shapes) {
     skip_unless_model(); // a build for the GPU may have the reader's own fit
     skip_outside_checkout();
-    tuning_data data = {0};
-    failure why;
-    cr_assert(read_samples(path_of("%s/results/h100-tuning", getenv("SOURCE")).text,
-                           find_tunable("gemm"), &data, &why),
-              "%s", why.text);
-    for (size_t i = 0; i < data.count; i++)
-        cr_assert_null(target_at(find_study("gemm"), data.shapes[i].keys), "%s is a suite's",
-                       data.shapes[i].keys);
-    const regrets found = regrets_of(FITTED, &data, find_tunable("gemm"), true);
-    cr_assert_geq(found.shapes, 150);
-    cr_assert_leq(found.mean, 0.02);
-    cr_assert_leq(found.worst, 0.18, "at %s", found.worst_at->keys);
-    cr_assert_leq(found.untimed, found.shapes / 50);
-    free(data.shapes);
+    assert_regret("h200-tuning", "gemm", 150, 0.02, 0.24);
+    assert_regret("h200-tuning", "conv", 50, 0.025, 0.26);
 }

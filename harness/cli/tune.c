@@ -177,7 +177,7 @@ const command TUNE_COMMAND = {
     .options = "--shapes --seed --out --device --as-arch ",
     .examples = "  casebook tune                             a few minutes, into "
                 "results/local/<gpu>/tuning/\n"
-                "  casebook tune results/h100-tuning --out refit\n"
+                "  casebook tune results/h200-tuning --out refit\n"
                 "                                            from stored times, with no GPU\n",
     .run = tune,
 };

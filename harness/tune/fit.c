@@ -141,6 +141,9 @@ static void descend(double *coefficients, const tuning_data *data, int steps, bo
                      warmth = 1 - pow(SIZE_MEMORY, step);
         for (int i = of_weights ? FIRST_WEIGHT : 0; i < (of_weights ? COEFFICIENTS : FIRST_WEIGHT);
              i++) {
+            // These are for other cards, and Hopper's few gathered layers would skew them.
+            if (data->card.arch == HOPPER && i >= WARPS_START && i <= WARPS_PER_PARTIAL_SUM)
+                continue;
             slopes[i] += (1 - SLOPE_MEMORY) * (slope[i] - slopes[i]);
             sizes[i] += (1 - SIZE_MEMORY) * (slope[i] * slope[i] - sizes[i]);
             const double move = -rate * slopes[i] / (sqrt(sizes[i] / warmth) + FLAT);

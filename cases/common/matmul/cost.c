@@ -155,6 +155,11 @@ static double finishing_time(const priced *of, const store_work *store) {
            (of->size->menu == GATED_TILES ? 2 : 1);
 }
 
+// The L2 serves one line to one SM at a time, which tells where every block asks for the same few.
+static double crowding(const product_size *size, const axis_tiles *tiles, bool is_multicast) {
+    return (is_multicast ? 0.5 : 1) * K_TILE_BYTES / loaded_row_bytes(size) / tiles->count;
+}
+
 // Whether the chunks of a row of the output share lines of the L2.
 static bool splits_lines(const product_size *size) {
     return size->b.extent > STRIP && size->b.extent * size->output_bytes % L2_LINE_BYTES != 0;
@@ -198,6 +203,10 @@ static double wgmma_time(const double *c, int sm_count, const product_size *size
                         (1 + c[SLOWER_WITH_FEW_BLOCKS] / of.busy +
                          c[SLOWER_WITH_SHALLOW_RINGS] * 1000 /
                              (of.busy * plan->stages * (of.a.misses + of.b.misses) + 1000));
+    const double hot_lines = c[PER_CROWDED_TILE] * tiles / plan->splits /
+                             (double)matrices_of(size) *
+                             fmax(crowding(size, &grid.a, plan->pairing == MULTICAST_A),
+                                  crowding(size, &grid.b, plan->pairing == MULTICAST_B));
     const double adding =
         plan->splits > 1 ? c[SECOND_KERNEL] + c[PER_SPLIT] * plan->splits +
                                outputs * (c[PER_ADDED_OUTPUT] + c[PER_PARTIAL_SUM] * plan->splits)
@@ -205,7 +214,7 @@ static double wgmma_time(const double *c, int sm_count, const product_size *size
     const double landing = halves_k * c[LANDING] + c[PER_LANDED_BYTE] * landing_bytes(plan);
     return start + landing +
            c[PER_READ_OUTPUT_BYTE] * size->reads_output * outputs * size->output_bytes +
-           OVERLAPPED(loops, dram) + end_time(&of, &store) + adding;
+           OVERLAPPED(loops, dram, hot_lines) + end_time(&of, &store) + adding;
 }
 
 static double direct_weight(const double *c, const operand_size *of) {
@@ -231,6 +240,14 @@ static double direct_time(const double *c, int sm_count, const product_size *siz
            (splits > 1 ? c[DIRECT_SECOND_KERNEL] + c[DIRECT_PER_PARTIAL_SUM] * sums : 0);
 }
 
+// What a block's warps load with ldmatrix from one stage.
+static double fragment_bytes(const matmul_plan *plan) {
+    const warp_tile_kind *kind = WARP_TILE_KINDS;
+    while (kind->height != plan->height)
+        kind++;
+    return (kind->height * kind->warps_across + kind->width * kind->warps_down) * K_TILE_BYTES;
+}
+
 // From the card's own SMs, their rate and their stages.
 static double mma_sync_time(const double *c, int sm_count, const product_size *size,
                             const matmul_plan *plan) {
@@ -240,11 +257,13 @@ static double mma_sync_time(const double *c, int sm_count, const product_size *s
     const double tiles = (double)ceil_div(size->a.extent, plan->height) *
                          (double)ceil_div(size->b.extent, plan->width) * (double)matrices_of(size),
                  per_sm = ceil(tiles * plan->splits / sm_count);
-    const double lap = OVERLAPPED(c[WARPS_CYCLE] * outputs * K_TILE_BYTES / 2 / plan->product_rate,
+    const double lap = OVERLAPPED(c[WARPS_CYCLE] * outputs * K_TILE_BYTES / 2 / plan->product_rate +
+                                      c[WARPS_PER_FRAGMENT_BYTE] * fragment_bytes(plan),
                                   c[WARPS_PER_STAGED_BYTE] * bytes, c[WARPS_PER_L2_BYTE] * bytes);
-    const double blocks = OVERLAPPED(per_sm * (k_tiles * lap + c[WARPS_PER_OUTPUT] * outputs),
-                                     k_tiles * c[WARPS_LATENCY] / (plan->stages - 1),
-                                     c[WARPS_PER_DRAM_BYTE] * size->input_bytes / sm_count);
+    const double blocks =
+        OVERLAPPED(per_sm * (c[WARPS_PER_BLOCK] + k_tiles * lap + c[WARPS_PER_OUTPUT] * outputs),
+                   k_tiles * c[WARPS_LATENCY] / (plan->stages - 1),
+                   c[WARPS_PER_DRAM_BYTE] * size->input_bytes / sm_count);
     const double partial_sums = (double)size->a.extent * (double)size->b.extent * plan->splits;
     return c[WARPS_START] + blocks +
            (plan->splits > 1) *
