@@ -90,15 +90,52 @@ Test(report, a_generated_block_is_replaced_and_the_rest_is_kept) {
                      "columns=256`\n<!-- end generated -->\nBelow\n");
 }
 
+static const char *refreshed_page(void) {
+    return run_expecting(0, "toy report --page page.md && cat page.md")->output;
+}
+
+Test(report, a_page_can_await_an_attempt_and_then_names_each_run_that_has_it) {
+    write_file("page.md", "<!-- generated: measured toy/01 -->\n<!-- end generated -->\n");
+    run_expecting(0, "toy bench toy/final --out results/card");
+    assert_contains(refreshed_page(), "-->\n**No run is recorded.** `casebook bench toy/01 rows=2 "
+                                      "columns=256 --isolated`\n<!--");
+    run_expecting(0, "toy bench --out results/a && toy bench --out results/b");
+    const char *page = refreshed_page();
+    assert_contains(page,
+                    "-->\n**Measured:** 400.0 µs, 0.0102 GB/s, 0.500 of ToyLib, in the run a.");
+    assert_contains(page,
+                    "`\n\n**Measured:** 400.0 µs, 0.0102 GB/s, 0.500 of ToyLib, in the run b.");
+    assert_lacks(page, "No run");
+}
+
+Test(report, a_page_can_await_a_suite) {
+    write_file("page.md", "<!-- generated: measured toy/full -->\n<!-- end generated -->\n");
+    run_expecting(0, "toy bench toy/01 --out results/card");
+    assert_contains(refreshed_page(),
+                    "**No run is recorded.** `casebook bench toy/final --suite full --isolated`");
+    record_a_run();
+    assert_contains(refreshed_page(), "the geometric mean ratio is **1.250**");
+}
+
+Test(report, a_page_cannot_await_what_does_not_exist) {
+    static const char *const SUBJECTS[] = {"toy/77", "toy/01x", "toy/nonsense", "none/01"};
+    record_a_run();
+    for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
+        write_file(
+            "page.md",
+            path_of("<!-- generated: measured %s -->\n<!-- end generated -->\n", SUBJECTS[i]).text);
+        assert_refusal(2, "toy report --page page.md", "page.md:1: ");
+    }
+}
+
 Test(report, a_page_shows_a_final_without_its_parts_once_that_is_recorded) {
     record_a_run();
     write_file("page.md", "<!-- generated: without toy -->\n<!-- end generated -->\n");
-    assert_contains(run_expecting(0, "toy report --page page.md && cat page.md")->output,
-                    "No recorded run has timed");
+    assert_contains(refreshed_page(), "No recorded run has timed");
     run_expecting(0,
                   "toy bench toy/final rows=2 columns=256 --against toy/01 --out results/card && "
                   "sed -i s,toy/01_buggy,toy/baseline_without_care, results/card/toy.csv");
-    assert_contains(run_expecting(0, "toy report --page page.md && cat page.md")->output,
+    assert_contains(refreshed_page(),
                     "| care | rows=2 columns=256 | card | burst | 160.0 | 400.0 | 2.500 (");
 }
 

@@ -54,7 +54,7 @@ static void write_of_case(FILE *to, const char *kind, const comparison *from, ch
     else if (same_text(kind, "others"))
         write_other_table(to, &of);
     else if (same_text(kind, "rung") && subject)
-        write_rung(to, &of, (int)strtol(subject, NULL, 10));
+        write_rung(to, &of, (int)strtol(subject, NULL, 10), false);
     close_view(&of);
 }
 

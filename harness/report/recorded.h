@@ -1,5 +1,5 @@
-// The blocks `readings NAME/PANEL` and `without CASE`, which name no run, and so can stand on a
-// page before any has them.
+// The blocks `measured CASE/NN`, `measured CASE/SUITE`, `readings NAME/PANEL` and `without CASE`,
+// which name no run, and so can stand on a page before any has them.
 #pragma once
 
 #include "harness/results/folder.h"

@@ -94,7 +94,13 @@ static const row *rung_numbered(const view *of, int number) {
     return NULL;
 }
 
-bool write_rung(FILE *to, const view *of, int number) {
+void write_command(FILE *to, const entry *of, timing_kind timing) {
+    const bool is_exact = of->attempt->expect == EXACT;
+    fprintf(to, "`casebook %s %s/%02d %s%s`", is_exact ? "bench" : "check", of->study->name,
+            of->number, usual_shape(of), is_exact && timing == ISOLATED ? " --isolated" : "");
+}
+
+bool write_rung(FILE *to, const view *of, int number, bool names_run) {
     const entry *named = of->study ? find_numbered(of->study, number) : NULL;
     const attempt *record = named ? named->attempt : NULL;
     const row *rung = record && record->showcase ? row_at(of, named->stem, record->showcase)
@@ -116,12 +122,14 @@ bool write_rung(FILE *to, const view *of, int number) {
                parent->attempt);
     if (is_imitation(&of->run->machine))
         APPEND(sentence, ", on the %s", card_of(&of->run->machine).text);
+    else if (names_run)
+        APPEND(sentence, ", in the run %s", label_of(of->run).text);
     fputs("**Measured:** ", to);
     write_plain(to, sentence);
-    if (record) // our own names, not the file's
-        fprintf(to, ". `casebook %s %s/%02d %s%s`", record->expect == EXACT ? "bench" : "check",
-                of->study->name, number, usual_shape(named),
-                record->expect == EXACT && of->timing == ISOLATED ? " --isolated" : "");
+    if (record) { // our own names, not the file's
+        fputs(". ", to);
+        write_command(to, named, of->timing);
+    }
     fputc('\n', to);
     return true;
 }

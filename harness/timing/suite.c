@@ -5,7 +5,7 @@
 enum { SWEEP_SHAPES = 50 };
 
 // Null for a suite that has no targets, or that the case lacks.
-static const target *targets_of(const study *of, const char *suite) {
+const target *targets_of(const study *of, const char *suite) {
     return same_text(suite, "full")      ? of->full_suite
            : same_text(suite, "models")  ? of->models_suite
            : same_text(suite, "formats") ? of->formats_suite

@@ -6,6 +6,9 @@
 
 enum { PLOTTED_SWEEP = 1 }; // the seed of the sweep that the reports know as one
 
+// The rows of "full", "models" or "formats". Null if the case has no such suite.
+const target *targets_of(const study *of, const char *suite);
+
 // Returns false after the last shape. Only a sweep of random shapes depends on the seed.
 bool suite_shape(const study *of, const char *suite, uint64_t seed, size_t index,
                  char keys[SHAPE_TEXT]);
