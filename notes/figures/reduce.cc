@@ -147,3 +147,38 @@ FIGURE(reduce_bin_banks, 720, 250, "The banks of the final's bins") {
         text(100, grid.cell(bin - 5, 0).left().y, RIGHT, "bins[%d]", bin);
     legend(110, 216, DARK, "the double that the lane's value selects: one in each column, always");
 }
+
+FIGURE(reduce_dmma, 720, 450, "Two products with ones sum a warp's values") {
+    constexpr int SIDE = 8, DEPTH = 4;
+    const auto sign = [](double x, double y, const char *which) { text(x, y, CENTRE, "%s", which); };
+
+    text(20, 20, BOLD, "1. Ones times the values. Each number is a lane, and each range a sum.");
+    const area values = {116, 80, 26, 20}, fours = {356, 40, 44, 20};
+    box({20, 40, 64, 160}, GREY, "A:\nones");
+    sign(100, 120, "×");
+    text(values.cell(0, 0, 1, SIDE).top().x, 68, CENTRE | SMALL, "B");
+    for (int lane = 0; lane < WARP; lane++)
+        box(values.cell(lane % DEPTH, lane / DEPTH), lane < 8 ? MID : PALE, "%d", lane);
+    sign(340, 120, "=");
+    box(fours.cell(1, 0, SIDE - 1, SIDE), PALE, "D: seven more rows, all the same");
+    for (int column = 0; column < SIDE; column++) {
+        const point at = box(fours.cell(0, column), column < 2 ? MID : PALE).centre();
+        text(at.x, at.y, CENTRE | SMALL, "%d–%d", DEPTH * column, DEPTH * column + DEPTH - 1);
+    }
+    box(fours.cell(0, 0, 1, 2), OUTLINE);
+
+    text(20, 226, BOLD, "2. Each lane adds its two elements of D. Lane 0's are framed.");
+
+    text(20, 256, BOLD, "3. Those sums times ones.");
+    const area eights = {20, 276, 52, 20};
+    box(eights.cell(1, 0, SIDE - 1, DEPTH), PALE, "A: seven more rows,\nall the same");
+    for (int column = 0; column < DEPTH; column++) {
+        const point at = box(eights.cell(0, column), column == 0 ? MID : PALE).centre();
+        text(at.x, at.y, CENTRE | SMALL, "%d–%d", 8 * column, 8 * column + 7);
+    }
+    box(eights.cell(0, 0), OUTLINE);
+    sign(244, 356, "×");
+    box({260, 316, 208, 80}, GREY, "B: ones");
+    sign(484, 356, "=");
+    box({500, 276, 208, 160}, DARK, "D: 0–31\nin every element");
+}
