@@ -186,3 +186,54 @@ FIGURE(conv_narrow_passes, 720, 400,
     legend(120, 380, WARM, "the outputs leave through the tile's last patch");
     text(700, 380, RIGHT, "time runs to the right");
 }
+
+FIGURE(conv_narrow_boxes, 720, 290, "Three ways to load a pixel of 32 channels into a row of 64") {
+    constexpr int REAL_CHUNKS = 4, STEP_CHUNKS = 2;
+    static const struct {
+        const char *name, *rest;
+        fill with;
+        int box_chunks, steps;
+    } WAYS[] = {
+        {"A box of 64 channels", "zeros from TMA, in every load", WARM, ROW_CHUNKS, 4},
+        {"A narrow box, in a halo", "stale, and never read", GREY, REAL_CHUNKS, 2},
+        {"A narrow box, in the engine", "zeros from the consumers, once", WHITE, REAL_CHUNKS, 4},
+    };
+    text(20, 20, BOLD, "One row of 128 bytes, before the swizzle");
+    area chunk = {220, 44, 60, 30};
+    for (const auto &way : WAYS) {
+        text(210, chunk.left().y, RIGHT, "%s", way.name);
+        box(chunk.cell(0, 0, 1, REAL_CHUNKS), PALE, "32 channels");
+        box(chunk.cell(0, REAL_CHUNKS, 1, ROW_CHUNKS - REAL_CHUNKS), way.with, "%s", way.rest);
+        box(chunk.cell(0, 0, 1, way.box_chunks), OUTLINE);
+        for (int step = 0; step < way.steps; step++) {
+            const point under = chunk.cell(0, step * STEP_CHUNKS, 1, STEP_CHUNKS).bottom();
+            text(under.x, under.y + 14, CENTRE | SMALL, "step %d", step);
+        }
+        chunk = chunk.cell(2.4, 0);
+    }
+    legend(220, 268, OUTLINE, "what TMA writes");
+}
+
+FIGURE(conv_narrow_rounds, 720, 360,
+       "Two tiles of like size whose patches take two rounds and four") {
+    constexpr int BUILT_ROWS = 10, BUILT_COLUMNS = 16, HALO = 3;
+    const auto draw_patch = [](area pixel, int rows, int columns) {
+        const int down = (int)ceil_div(rows + HALO, BUILT_ROWS),
+                  across = (int)ceil_div(columns, BUILT_COLUMNS);
+        text(pixel.x, 22, BOLD, "A tile of %d × %d: %d rounds", rows, columns, down * across);
+        box(pixel.cell(0, 0, down * BUILT_ROWS, across * BUILT_COLUMNS), GREY);
+        for (int row = 0; row < rows + HALO; row++)
+            for (int column = 0; column < columns; column++)
+                box(pixel.cell(row, column), column == 2 && row < BUILT_ROWS ? DARK : PALE);
+        for (int round = 0; round < down * across; round++)
+            box(pixel.cell(round % down * BUILT_ROWS, round / down * BUILT_COLUMNS, BUILT_ROWS,
+                           BUILT_COLUMNS),
+                OUTLINE);
+    };
+    draw_patch({30, 44, 13, 13}, 16, 16);
+    draw_patch({284, 44, 13, 13}, 9, 28);
+    legend(30, 334, OUTLINE, "a round");
+    legend(140, 334, PALE, "the patch");
+    legend(260, 334, DARK, "what eight threads build in one round");
+    legend(570, 334, GREY, "wasted");
+}
