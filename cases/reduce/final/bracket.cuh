@@ -28,7 +28,7 @@ DEVICE_FUNCTION bracket total_of(Term term, int first = 0) {
 // Vectors.
 template <int THREADS, int VALUES, typename Vector>
 DEVICE_FUNCTION bracket bracket_of(const float *in, int n) {
-    constexpr int WIDTH = sizeof(Vector) / sizeof(float);
+    constexpr int WIDTH = (int)sizeof(Vector) / (int)sizeof(float);
     __shared__ bracket of_warps[THREADS]; // a place for every lane, which saves a branch
     alignas(Vector) float values[VALUES];
 #pragma unroll
