@@ -1,5 +1,5 @@
 // The figures of notes/gemm-formats.md.
-#include "canvas.h"
+#include "chronology.h"
 
 #include <math.h>
 
@@ -40,6 +40,31 @@ FIGURE(gemm_formats_cut, 720, 320, "The terms of one e4m3 instruction, lined up 
     text(cut + 8, 20, BOLD, "cut");
     legend(150, 298, MID, "a bit that is added");
     legend(350, 298, DARK, "a bit that is lost");
+}
+
+// One warpgroup's two K tiles of two parts each, and the loads that start in the second part.
+static void draw_scales(double y, const char *title, int k_tile, double first_read,
+                        const char *queued) {
+    constexpr double PRODUCTS = 3, PART = 4, LOADED = PART + 0.6;
+    const track parts = track{110, y + 18, 37}.named("warpgroup"),
+                loads = parts.below(36).named("scales");
+    text(20, y, BOLD, "%s", title);
+    for (int part = 0; part < 4; part++) {
+        box(parts.span(part * PART, part * PART + PRODUCTS), PALE, "K tile %d", part / 2);
+        box(parts.span(part * PART + PRODUCTS, (part + 1) * PART), DARK);
+    }
+    const area flight = box(loads.span(LOADED, first_read), WARM, "for K tile %d", k_tile);
+    const double end = flight.right().x;
+    line({end, parts.y - 6}, {end, loads.y + loads.height + 6}, THICK);
+    text(end, loads.y + loads.height + 18, CENTRE | SMALL, "first read, with %s issued", queued);
+}
+
+FIGURE(gemm_formats_scales, 720, 290, "How long the loads of the scales have to arrive") {
+    draw_scales(20, "Attempt 37", 1, 8.15, "one product");
+    draw_scales(145, "The final, 256 high", 2, 12.6, "all four products");
+    legend(110, 272, PALE, "a part's four products");
+    legend(320, 272, DARK, "its promotion");
+    legend(480, 272, WARM, "time for the loads");
 }
 
 // Two matrices in one map, and the last box of the first, which overhangs it.
