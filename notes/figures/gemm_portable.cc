@@ -42,12 +42,9 @@ static void draw_steps(double y, const char *title, bool loads_ahead) {
     }
     if (!loads_ahead)
         box(products.span(STEPS + 1, STEPS + 2), HATCHED);
-    const area barrier = products.span(loads_ahead ? STEPS - 1 : STEPS + 1, 0);
-    const double end_of_reads = loads.span(loads_ahead ? STEPS : STEPS + 1, 0).x;
-    line({end_of_reads, loads.y - 8}, {end_of_reads, barrier.y - 3}, THICK);
-    line({end_of_reads, barrier.y - 3}, {barrier.x, barrier.y - 3}, THICK);
-    line({barrier.x, barrier.y - 3}, {barrier.x, barrier.y + barrier.height + 8}, THICK);
-    text(end_of_reads, loads.y - 16, CENTRE | SMALL, "barrier");
+    const double barrier = loads.span(loads_ahead ? STEPS : STEPS + 1, 0).x;
+    line({barrier, loads.y - 8}, {barrier, products.y + products.height + 8}, THICK);
+    text(barrier, loads.y - 16, CENTRE | SMALL, "barrier");
 }
 
 FIGURE(gemm_portable_steps, 720, 280, "The steps of two K tiles, and the barrier between them") {
