@@ -150,7 +150,9 @@ FIGURE(reduce_bin_banks, 720, 250, "The banks of the final's bins") {
 
 FIGURE(reduce_dmma, 720, 450, "Two products with ones sum a warp's values") {
     constexpr int SIDE = 8, DEPTH = 4;
-    const auto sign = [](double x, double y, const char *which) { text(x, y, CENTRE, "%s", which); };
+    const auto sign = [](double x, double y, const char *which) {
+        text(x, y, CENTRE, "%s", which);
+    };
 
     text(20, 20, BOLD, "1. Ones times the values. Each number is a lane, and each range a sum.");
     const area values = {116, 80, 26, 20}, fours = {356, 40, 44, 20};
