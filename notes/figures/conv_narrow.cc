@@ -225,10 +225,9 @@ FIGURE(conv_narrow_rounds, 720, 360,
         for (int row = 0; row < rows + HALO; row++)
             for (int column = 0; column < columns; column++)
                 box(pixel.cell(row, column), column == 2 && row < BUILT_ROWS ? DARK : PALE);
-        for (int round = 0; round < down * across; round++)
-            box(pixel.cell(round % down * BUILT_ROWS, round / down * BUILT_COLUMNS, BUILT_ROWS,
-                           BUILT_COLUMNS),
-                OUTLINE);
+        for (int column = 0; column < columns; column += BUILT_COLUMNS)
+            for (int row = 0; row < down * BUILT_ROWS; row += BUILT_ROWS)
+                box(pixel.cell(row, column, BUILT_ROWS, BUILT_COLUMNS), OUTLINE);
     };
     draw_patch({30, 44, 13, 13}, 16, 16);
     draw_patch({284, 44, 13, 13}, 9, 28);

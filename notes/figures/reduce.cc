@@ -159,8 +159,10 @@ FIGURE(reduce_dmma, 720, 450, "Two products with ones sum a warp's values") {
     box({20, 40, 64, 160}, GREY, "A:\nones");
     sign(100, 120, "×");
     text(values.cell(0, 0, 1, SIDE).top().x, 68, CENTRE | SMALL, "B");
-    for (int lane = 0; lane < WARP; lane++)
-        box(values.cell(lane % DEPTH, lane / DEPTH), lane < 8 ? MID : PALE, "%d", lane);
+    for (int lane = 0; lane < WARP; lane++) {
+        const int column = lane / DEPTH;
+        box(values.cell(lane % DEPTH, column), lane < 8 ? MID : PALE, "%d", lane);
+    }
     sign(340, 120, "=");
     box(fours.cell(1, 0, SIDE - 1, SIDE), PALE, "D: seven more rows, all the same");
     for (int column = 0; column < SIDE; column++) {
