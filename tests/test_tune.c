@@ -208,6 +208,19 @@ Test(tune, samples_are_read_as_they_were_printed) {
     assert_read_as_printed("conv", TURING);
 }
 
+// It stands for whatever cb_gemm chose then, which need not be what the model would choose now.
+Test(tune, the_time_of_a_layer_that_was_left_to_the_gemm_is_kept_under_any_plan) {
+    tuning_data data = {0};
+    failure why;
+    store_samples(HEADER);
+    write_file("run/tuning/conv.csv",
+               HEADER "1,n=4 h=64 w=64 c=256 k=256 r=1 s=1,wgmma,128,256,1,none,1,9,fit\n"
+                      "1,n=4 h=64 w=64 c=256 k=256 r=1 s=1,wgmma,64,256,1,none,1,9,fit\n");
+    cr_assert(read_samples("run", find_tunable("conv"), &data, &why), "%s", why.text);
+    cr_assert_eq(data.shapes->count, 2);
+    free(data.shapes);
+}
+
 Test(tune, drawn_shapes_follow_the_seed_and_parse) {
     const tunable *of = find_tunable("gemm");
     int held_out = 0, shared_by_seeds = 0;

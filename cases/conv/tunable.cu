@@ -1,5 +1,4 @@
 // The final's dense paths with their plan chosen for them, and the shapes to which it is fitted.
-#include "common/matmul/cost.h"
 #include "common/study/tunable.h"
 #include "conv/final/paths.cuh"
 
@@ -13,29 +12,13 @@ static product_size size_for(const cb_context *context, const void *args) {
     return size_of(context, job_of(args));
 }
 
-struct listing {
-    conv_problem job;
-    plan_visitor *visit;
-    void *state;
-    contest of_gemm;
-};
-
-static void sort_plan(void *state, const matmul_plan *plan) {
-    listing &to = *static_cast<listing *>(state);
-    if (is_left_to_gemm(to.job, *plan))
-        keep_if_faster(&to.of_gemm, plan);
-    else
-        to.visit(to.state, plan);
-}
-
-// The plans that are left to cb_gemm() all run the same, so the cheapest stands for them.
 static void list_plans(const cb_context *context, const void *args, plan_visitor *visit,
                        void *state) {
-    const product_size size = size_for(context, args);
-    listing to = {job_of(args), visit, state, {FITTED, context->sm_count, &size, {}, INFINITY}};
-    for_each_conv_plan(context, to.job, sort_plan, &to);
-    if (to.of_gemm.nanoseconds < INFINITY)
-        visit(state, &to.of_gemm.best);
+    for_each_conv_plan(context, job_of(args), visit, state);
+}
+
+static bool hands_on(const void *args, const matmul_plan *plan) {
+    return is_left_to_gemm(job_of(args), *plan);
 }
 
 static cb_status run_plan(cb_context *context, const void *plan, const void *args) {
@@ -81,5 +64,6 @@ static const tunable conv_plans = {.study = "conv",
                                    .size_of = size_for,
                                    .list_plans = list_plans,
                                    .run = run_plan,
-                                   .draw_shape = draw_shape};
+                                   .draw_shape = draw_shape,
+                                   .hands_on = hands_on};
 REGISTER(TUNABLE_RECORD, conv_plans)

@@ -55,12 +55,13 @@ static bool has_part(const matmul_plan *of, part which) {
     return has[which];
 }
 
-// The fastest plan without the part, over the fastest of all. Infinite if every plan has it.
+// The fastest plan without the part, over the fastest of all. Infinite if every plan has it. One
+// that is handed on was timed with no alternative, so it counts as having none of the parts.
 static double slowdown_without(const tuning_shape *at, part which) {
     double with = INFINITY, without = INFINITY;
     for (const timed_plan *each = at->plans; each < at->plans + at->count; each++) {
         with = fmin(with, each->microseconds);
-        if (!has_part(&each->plan, which))
+        if (is_handed_on(at->of, &at->args, &each->plan) || !has_part(&each->plan, which))
             without = fmin(without, each->microseconds);
     }
     return at->count > 0 ? without / with : 1;

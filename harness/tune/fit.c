@@ -24,7 +24,8 @@ typedef struct search {
 
 static void keep_least(void *state, const matmul_plan *listed) {
     search *of = state;
-    of->least_us = fmin(of->least_us, predicted_us(of->coefficients, of->data, of->at, listed));
+    if (!is_handed_on(of->at->of, &of->at->args, listed))
+        of->least_us = fmin(of->least_us, predicted_us(of->coefficients, of->data, of->at, listed));
 }
 
 regrets regrets_of(const double *coefficients, const tuning_data *data, const tunable *of,

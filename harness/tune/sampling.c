@@ -49,8 +49,14 @@ static bool are_alike(const matmul_plan *a, const matmul_plan *b) {
 }
 
 // The model may be wrong about a whole kind of plan, so each one taken counts against its like.
+static double handicap(const tuning_shape *at, const matmul_plan *of, const matmul_plan *taken) {
+    if (is_handed_on(at->of, &at->args, of) && is_handed_on(at->of, &at->args, taken))
+        return INFINITY;
+    return are_alike(of, taken) ? 1.04 : 1;
+}
+
 static void pick_plans(const cb_context *context, tuning_shape *at) {
-    const double HANDICAP = 1.04, HOPELESS = 8; // times the best prediction
+    const double HOPELESS = 8; // times the best prediction
     shortlist all = {context->sm_count, &at->size, NULL, 0};
     at->of->list_plans(context, &at->args, add_priced, &all);
     for (size_t taken = 0; taken < all.count && taken < TIMED_PLANS; taken++) {
@@ -59,8 +65,7 @@ static void pick_plans(const cb_context *context, tuning_shape *at) {
             break;
         at->plans[at->count++] = all.plans[taken];
         for (size_t i = taken + 1; i < all.count; i++)
-            all.plans[i].microseconds *=
-                are_alike(&all.plans[i].plan, &all.plans[taken].plan) ? HANDICAP : 1;
+            all.plans[i].microseconds *= handicap(at, &all.plans[i].plan, &all.plans[taken].plan);
     }
     free(all.plans);
 }

@@ -15,7 +15,14 @@ typedef struct tunable {
     // In the form of a contender's run(), with a matmul_plan as `plan`.
     cb_status (*run)(cb_context *context, const void *plan, const void *args);
     void (*draw_shape)(uint64_t *state, char text[SHAPE_TEXT]); // to fit to
+    // Whether run() hands this plan's problem to another final, which chooses again. May be null.
+    bool (*hands_on)(const void *args, const matmul_plan *plan);
 } tunable;
+
+// All such plans run the same, so the time of one stands for them.
+static inline bool is_handed_on(const tunable *of, const void *args, const matmul_plan *which) {
+    return of->hands_on && of->hands_on(args, which);
+}
 
 // From `least` to `most` with a uniform logarithm, and then rounded up to a multiple.
 int64_t draw_between(uint64_t *state, int64_t least, int64_t most, int64_t multiple);
