@@ -63,7 +63,7 @@ bool is_exact_on_path(cb_context *context, const char *case_name, kernel_path pa
     plan_list all = {0};
     of->list_plans(context, &buffers->args, add_plan, &all);
     const product_size size = of->size_of(context, &buffers->args);
-    contest held = {FITTED, context->sm_count, &size, .nanoseconds = INFINITY};
+    contest held = {FITTED, context, &size, .nanoseconds = INFINITY};
     for (size_t i = 0; i < all.count; i++)
         if (all.plans[i].path == path)
             keep_if_faster(&held, &all.plans[i]);

@@ -52,15 +52,14 @@ static void keep_by_lot(void *state, const matmul_plan *listed) {
     const int place = at->count < KEPT ? at->count++ : (int)draw_below(&made->state, made->seen);
     if (place < KEPT)
         at->plans[place] = (timed_plan){
-            *listed,
-            round(predict_nanoseconds(made->truth, CARD.sm_count, &at->size, listed)) / 1e3};
+            *listed, round(predict_nanoseconds(made->truth, &at->card, &at->size, listed)) / 1e3};
 }
 
 // The times on a card whose coefficients are a third of the built-in ones, or three times them.
 static tuning_data invent_samples(const char *case_name, int arch, size_t shapes) {
     cb_context card = CARD;
     assert_success(context_imitate(&card, arch));
-    tuning_data data = {card, resize(NULL, shapes, sizeof(tuning_shape)), shapes};
+    tuning_data data = {resize(NULL, shapes, sizeof(tuning_shape)), shapes};
     invention made = {.state = 1};
     for (int i = 0; i < COEFFICIENTS; i++)
         made.truth[i] = FITTED[i] * (scramble(i) % 2 ? 3 : 1 / 3.0);
@@ -84,7 +83,7 @@ static void store_data(const tuning_data *data) {
     draft table;
     failure why;
     store_samples("format,shape,path,height,width,swapped,pairing,splits,median_us,set\n");
-    run_expecting(0, "echo 'kernel paths: sm_%d' >>run/machine.txt", data->card.arch);
+    run_expecting(0, "echo 'kernel paths: sm_%d' >>run/machine.txt", data->shapes->card.arch);
     print_samples(begin_draft(&table), data, data->shapes->of);
     cr_assert(save_draft(&table, samples_file("run", data->shapes->of).text, &why), "%s", why.text);
 }
@@ -106,6 +105,35 @@ Test(tune, refits_stored_times_into_another_folder) {
                   "refit/tuning/coefficients.def) = %d",
                   FIRST_WEIGHT);
     cr_assert_not(exists("run/tuning/coefficients.def"));
+}
+
+// The two folders have the same shape, on cards that differ.
+static void store_two_cards(void) {
+    store_samples(HEADER GOOD_ROW);
+    run_expecting(0, "cp -r run other && echo 'l2: 50 MiB' >>run/machine.txt && "
+                     "echo 'l2: 60 MiB' >>other/machine.txt");
+}
+
+Test(tune, each_shape_keeps_the_card_that_timed_it) {
+    tuning_data data = {0};
+    failure why;
+    store_two_cards();
+    cr_assert(read_samples("run", find_tunable("gemm"), &data, &why), "%s", why.text);
+    cr_assert(read_samples("other", find_tunable("gemm"), &data, &why), "%s", why.text);
+    cr_assert_eq(data.count, 2);
+    cr_assert_eq(data.shapes[0].card.l2_bytes, 50 << 20);
+    cr_assert_eq(data.shapes[1].card.l2_bytes, 60 << 20);
+    free(data.shapes);
+}
+
+Test(tune, fits_several_folders_at_once) {
+    store_two_cards();
+    assert_refusal(2, "casebook tune run other", "add --out");
+    assert_refusal(2, "casebook tune run nowhere --out refit", "nowhere");
+    cr_assert_not(exists("refit"));
+    assert_contains(run_expecting(0, "casebook tune run other --out refit | tr -s ' '")->output,
+                    "refitted fit 2 ");
+    cr_assert(exists("refit/tuning/coefficients.def"));
 }
 
 // The fitted shape's times are backwards, and the other's are as the built-in model has them.
@@ -186,8 +214,8 @@ static void assert_read_as_printed(const char *case_name, int arch) {
     failure why;
     store_data(&printed);
     cr_assert(read_samples("run", find_tunable(case_name), &read, &why), "%s", why.text);
-    cr_assert_eq(read.card.shared_limit, printed.card.shared_limit);
     cr_assert_eq(read.count, printed.count);
+    cr_assert_eq(read.shapes->card.shared_limit, printed.shapes->card.shared_limit);
     for (size_t i = 0; i < read.count; i++) {
         const tuning_shape *was = &printed.shapes[i], *is = &read.shapes[i];
         cr_assert_str_eq(is->keys, was->keys);

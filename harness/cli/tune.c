@@ -99,13 +99,14 @@ static double print_regrets(const char *label, const double *coefficients,
 
 // Only the first case's file must be there.
 static bool read_times(const char *folder, tuning_data *data, failure *why) {
+    const size_t first = data->count;
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const tunable *of = find_tunable(CASES[i].name);
         if ((i == 0 || exists(samples_file(folder, of).text)) &&
             !read_samples(folder, of, data, why))
             return false;
     }
-    for (size_t i = 0; i < data->count; i++)
+    for (size_t i = first; i < data->count; i++)
         if (!data->shapes[i].is_held_out && data->shapes[i].count > 0)
             return true;
     return fail(why, EXIT_BAD_INPUT,
@@ -136,9 +137,12 @@ static bool refit(const tuning_data *data, const char *out, failure *why) {
     return true;
 }
 
-static void refit_folder(const char *folder, const char *out, failure *why) {
+static void refit_folders(const char *const *folders, size_t count, const char *out, failure *why) {
     tuning_data data = {0};
-    if (read_times(folder, &data, why) && make_folder(path_of("%s/tuning", out).text, why))
+    size_t read = 0;
+    while (read < count && read_times(folders[read], &data, why))
+        read++;
+    if (read == count && make_folder(path_of("%s/tuning", out).text, why))
         refit(&data, out, why);
     free(data.shapes);
 }
@@ -152,17 +156,21 @@ static exit_status tune(const options *given, failure *why) {
     if (given->shapes == 0 || given->shapes > MOST_SHAPES || (stored && given->shapes > 0))
         record_failure(why, EXIT_BAD_INPUT,
                        "--shapes takes 1 to %d, and only where no folder is given", MOST_SHAPES);
+    else if (given->arguments.count > 1 && !given->out)
+        record_failure(why, EXIT_BAD_INPUT,
+                       "a fit to several folders belongs in none of them; add --out DIR");
     else if (stored)
-        refit_folder(stored, given->out ? given->out : stored, why);
+        refit_folders(given->arguments.words, given->arguments.count,
+                      given->out ? given->out : stored, why);
     if (stored || why->status != EXIT_AS_EXPECTED)
         return why->status;
     tuning *self = resize(NULL, 1, sizeof *self);
     *self = (tuning){.given = given, .why = why};
     const bool sampled = take_samples(self, given->shapes > 0 ? given->shapes : USUAL_SHAPES, why);
     const exit_status status = end_measuring(&self->around, why->status);
+    const char *folder = self->around.destination.folder.text;
     if (sampled && status == EXIT_AS_EXPECTED)
-        refit_folder(self->around.destination.folder.text, self->around.destination.folder.text,
-                     why);
+        refit_folders(&folder, 1, folder, why);
     free(self->data.shapes);
     free(self);
     return status == EXIT_AS_EXPECTED ? why->status : status;
@@ -172,12 +180,12 @@ const command TUNE_COMMAND = {
     .name = "tune",
     .summary =
         "Times the finals' plans at seeded shapes, and refits the model that chooses among them.",
-    .arguments = "[DIR]",
-    .most_arguments = 1,
+    .arguments = "[DIR ...]",
+    .most_arguments = 8,
     .options = "--shapes --seed --out --device --as-arch ",
     .examples = "  casebook tune                             a few minutes, into "
                 "results/local/<gpu>/tuning/\n"
-                "  casebook tune results/h200-tuning --out refit\n"
+                "  casebook tune results/h100-tuning results/h200-tuning --out refit\n"
                 "                                            from stored times, with no GPU\n",
     .run = tune,
 };

@@ -79,10 +79,6 @@ static void add_panels(canvas *to, bool even_lone_bars) {
     }
 }
 
-static double size_in_fact(const machine *of, const char *name) { // 0 if it is not known
-    return fmin(fmax(strtod(fact_of(of, name), NULL), 0), INT_MAX);
-}
-
 static void describe_caches(FILE *to, const probe_runs *of) {
     fprintf(to, "cards = %zu\narray l1_kib[cards]\narray l2_kib[cards]\narray sms[cards]\n",
             of->count);

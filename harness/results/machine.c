@@ -4,6 +4,8 @@
 #include "harness/results/row.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +35,10 @@ void set_fact(machine *of, const char *name, const char *format, ...) {
 const char *fact_of(const machine *of, const char *name) {
     const size_t index = index_of(of, name);
     return index < of->count ? of->facts[index].value : "";
+}
+
+double size_in_fact(const machine *of, const char *name) {
+    return fmin(fmax(strtod(fact_of(of, name), NULL), 0), INT_MAX);
 }
 
 const fact *next_difference(const machine *a, const machine *b, size_t *index) {

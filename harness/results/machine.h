@@ -15,6 +15,7 @@ typedef struct machine {
 
 PRINTF_LIKE(3, 4) void set_fact(machine *of, const char *name, const char *format, ...);
 const char *fact_of(const machine *of, const char *name); // "" if it is not known
+double size_in_fact(const machine *of, const char *name); // the number that it starts with, or 0
 
 // The next of a's facts, from *index on, that b also has, but with another value. Null at the end.
 const fact *next_difference(const machine *a, const machine *b, size_t *index);

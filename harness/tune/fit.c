@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-static double predicted_us(const double *coefficients, const tuning_data *data,
-                           const tuning_shape *at, const matmul_plan *plan) {
-    return predict_nanoseconds(coefficients, data->card.sm_count, &at->size, plan) / 1e3;
+static double predicted_us(const double *coefficients, const tuning_shape *at,
+                           const matmul_plan *plan) {
+    return predict_nanoseconds(coefficients, &at->card, &at->size, plan) / 1e3;
 }
 
 static double fastest_us(const tuning_shape *at) {
@@ -17,7 +17,6 @@ static double fastest_us(const tuning_shape *at) {
 
 typedef struct search {
     const double *coefficients;
-    const tuning_data *data;
     const tuning_shape *at;
     double least_us;
 } search;
@@ -25,7 +24,7 @@ typedef struct search {
 static void keep_least(void *state, const matmul_plan *listed) {
     search *of = state;
     if (!is_handed_on(of->at->of, &of->at->args, listed))
-        of->least_us = fmin(of->least_us, predicted_us(of->coefficients, of->data, of->at, listed));
+        of->least_us = fmin(of->least_us, predicted_us(of->coefficients, of->at, listed));
 }
 
 regrets regrets_of(const double *coefficients, const tuning_data *data, const tunable *of,
@@ -36,13 +35,13 @@ regrets regrets_of(const double *coefficients, const tuning_data *data, const tu
             continue;
         const timed_plan *picked = at->plans;
         for (const timed_plan *each = at->plans; each < at->plans + at->count; each++)
-            if (predicted_us(coefficients, data, at, &each->plan) <
-                predicted_us(coefficients, data, at, &picked->plan))
+            if (predicted_us(coefficients, at, &each->plan) <
+                predicted_us(coefficients, at, &picked->plan))
                 picked = each;
-        search all = {coefficients, data, at, INFINITY};
-        of->list_plans(&data->card, &at->args, keep_least, &all);
+        search all = {coefficients, at, INFINITY};
+        of->list_plans(&at->card, &at->args, keep_least, &all);
         const double regret = picked->microseconds / fastest_us(at) - 1;
-        found.untimed += all.least_us < predicted_us(coefficients, data, at, &picked->plan);
+        found.untimed += all.least_us < predicted_us(coefficients, at, &picked->plan);
         found.mean += (regret - found.mean) / (double)++found.shapes;
         if (!found.worst_at || regret > found.worst) {
             found.worst = regret;
@@ -83,38 +82,39 @@ static void loss_slopes(const tuning_shape *at, const double *log_ns, double *sl
 
 // These two add one shape's part to the loss's derivatives. The first is by the logarithms of the
 // named coefficients, which so stay positive, and takes differences.
-static void add_formula_slopes(double *coefficients, int sm_count, const tuning_shape *at,
-                               double *sums) {
+static void add_formula_slopes(double *coefficients, const tuning_shape *at, double *sums) {
     const double NUDGE = 1e-4;
     double log_ns[MOST_TIMED_PLANS] = {0}, slopes[MOST_TIMED_PLANS];
     for (int i = 0; i < at->count; i++)
         log_ns[i] =
-            log(estimate_nanoseconds(coefficients, sm_count, &at->size, &at->plans[i].plan));
+            log(estimate_nanoseconds(coefficients, &at->card, &at->size, &at->plans[i].plan));
     loss_slopes(at, log_ns, slopes);
     for (int c = 0; c < FIRST_WEIGHT; c++) {
+        // These are for other cards, and Hopper's few gathered layers would skew them.
+        if (at->card.arch == HOPPER && c >= WARPS_START && c <= WARPS_PER_PARTIAL_SUM)
+            continue;
         const double kept = coefficients[c];
         coefficients[c] *= 1 + NUDGE;
         for (int i = 0; i < at->count; i++)
             sums[c] +=
                 slopes[i] *
-                (log(estimate_nanoseconds(coefficients, sm_count, &at->size, &at->plans[i].plan)) -
+                (log(estimate_nanoseconds(coefficients, &at->card, &at->size, &at->plans[i].plan)) -
                  log_ns[i]) /
                 NUDGE;
         coefficients[c] = kept;
     }
 }
 
-static void add_weight_slopes(double *coefficients, int sm_count, const tuning_shape *at,
-                              double *sums) {
+static void add_weight_slopes(double *coefficients, const tuning_shape *at, double *sums) {
     static double by_weight[MOST_TIMED_PLANS][WEIGHTS];
     double log_ns[MOST_TIMED_PLANS] = {0}, slopes[MOST_TIMED_PLANS];
     for (int i = 0; i < at->count; i++) {
         const matmul_plan *plan = &at->plans[i].plan;
-        const double estimate = estimate_nanoseconds(coefficients, sm_count, &at->size, plan);
+        const double estimate = estimate_nanoseconds(coefficients, &at->card, &at->size, plan);
         log_ns[i] = log(estimate);
         if (!is_corrected(&at->size, plan))
             continue;
-        const plan_features features = features_of(sm_count, &at->size, plan, estimate);
+        const plan_features features = features_of(&at->card, &at->size, plan, estimate);
         log_ns[i] += correction_for(&coefficients[FIRST_WEIGHT], &features, by_weight[i]);
     }
     loss_slopes(at, log_ns, slopes);
@@ -135,16 +135,12 @@ static void descend(double *coefficients, const tuning_data *data, int steps, bo
         for (int drawn = 0; drawn < SHAPES_A_STEP; drawn++) {
             const tuning_shape *at = &data->shapes[draw_below(&state, data->count)];
             if (!at->is_held_out && at->count > 0)
-                (of_weights ? add_weight_slopes
-                            : add_formula_slopes)(coefficients, data->card.sm_count, at, slope);
+                (of_weights ? add_weight_slopes : add_formula_slopes)(coefficients, at, slope);
         }
         const double rate = FIRST_RATE * (1 - (double)(step - 1) / steps),
                      warmth = 1 - pow(SIZE_MEMORY, step);
         for (int i = of_weights ? FIRST_WEIGHT : 0; i < (of_weights ? COEFFICIENTS : FIRST_WEIGHT);
              i++) {
-            // These are for other cards, and Hopper's few gathered layers would skew them.
-            if (data->card.arch == HOPPER && i >= WARPS_START && i <= WARPS_PER_PARTIAL_SUM)
-                continue;
             slopes[i] += (1 - SLOPE_MEMORY) * (slope[i] - slopes[i]);
             sizes[i] += (1 - SIZE_MEMORY) * (slope[i] * slope[i] - sizes[i]);
             const double move = -rate * slopes[i] / (sqrt(sizes[i] / warmth) + FLAT);

@@ -78,17 +78,25 @@ bool describe_shape(const cb_context *card, tuning_shape *at, failure *why) {
         operands[i].data =
             (char *)LINE_START + parsed.value[KEY_OFFSET] * operands[i].element_bytes;
     known->bind(&parsed, operands, &at->args);
+    at->card = *card;
     at->size = at->of->size_of(card, &at->args);
     return true;
 }
 
-static bool begin_shape(table_reader *in, const tunable *of, const sample *first, tuning_data *to,
-                        failure *why) {
-    tuning_shape *begun = PUSH(to->shapes, to->count);
+// One file's samples, on their way to `to`, where its shapes start at `first`.
+typedef struct reading {
+    const tunable *of;
+    cb_context card;
+    tuning_data *to;
+    size_t first;
+} reading;
+
+static bool begin_shape(table_reader *in, const reading *file, const sample *first, failure *why) {
+    tuning_shape *begun = PUSH(file->to->shapes, file->to->count);
     failure bad;
-    *begun = (tuning_shape){.of = of, .is_held_out = same_text(first->set, SETS[true])};
+    *begun = (tuning_shape){.of = file->of, .is_held_out = same_text(first->set, SETS[true])};
     FORMAT(begun->keys, "%s", first->shape);
-    if (!describe_shape(&to->card, begun, &bad))
+    if (!describe_shape(&file->card, begun, &bad))
         return BAD_LINE("%s", bad.text);
     return lesser(lesser(begun->size.a.extent, begun->size.b.extent), begun->size.k) > 0 ||
            BAD_LINE("%s is empty, and has no plan; remove the row", first->shape);
@@ -108,7 +116,8 @@ static void keep_if_wanted(void *state, const matmul_plan *plan) {
         of->found = *plan;
 }
 
-static bool add_sample(table_reader *in, const tunable *of, tuning_data *to, failure *why) {
+static bool add_sample(table_reader *in, const reading *file, failure *why) {
+    const tuning_data *to = file->to;
     sample line = {.median_us = NAN};
     if (!read_record(in, &line, NULL, why))
         return false;
@@ -116,14 +125,14 @@ static bool add_sample(table_reader *in, const tunable *of, tuning_data *to, fai
         !(line.median_us > 0))
         return BAD_LINE("%s", "it needs a time above 0, and 'fit' or 'held out' as its set; the "
                               "row may be truncated");
-    if ((to->count == 0 || !same_text(to->shapes[to->count - 1].keys, line.shape)) &&
-        !begin_shape(in, of, &line, to, why))
+    if ((to->count == file->first || !same_text(to->shapes[to->count - 1].keys, line.shape)) &&
+        !begin_shape(in, file, &line, why))
         return false;
     tuning_shape *at = &to->shapes[to->count - 1];
     if (at->count == MOST_TIMED_PLANS)
         return BAD_LINE("more than %d plans for one shape; remove some", MOST_TIMED_PLANS);
     lookup listed = {&line};
-    of->list_plans(&to->card, &at->args, keep_if_wanted, &listed);
+    at->of->list_plans(&at->card, &at->args, keep_if_wanted, &listed);
     if (listed.found.splits > 0) // one that this release no longer lists tells the fit nothing
         at->plans[at->count++] = (timed_plan){listed.found, line.median_us};
     return true;
@@ -144,6 +153,7 @@ static bool read_card(const char *folder, cb_context *card, failure *why) {
     *card = (cb_context){.arch = HOPPER,
                          .sm_count = (int)sm_count,
                          .shared_limit = HOPPER_SHARED_BYTES,
+                         .l2_bytes = (size_t)(size_in_fact(&measured_on, "l2") * 0x1p20),
                          .largest_copy = LARGEST_COPY};
     const char *paths = strchr(fact_of(&measured_on, "kernel paths"), '_');
     const int arch = paths ? (int)strtol(paths + 1, NULL, 10) : HOPPER;
@@ -155,12 +165,13 @@ static bool read_card(const char *folder, cb_context *card, failure *why) {
 bool read_samples(const char *folder, const tunable *of, tuning_data *read, failure *why) {
     const path name = samples_file(folder, of);
     char *text = NULL;
-    if (!read_card(folder, &read->card, why) || !read_text(name.text, &text, why))
+    reading file = {.of = of, .to = read, .first = read->count};
+    if (!read_card(folder, &file.card, why) || !read_text(name.text, &text, why))
         return false;
     table_reader in = {.csv = {.name = name.text, .rest = text}, .layout = &LAYOUT};
     bool parsed = read_header(&in, why) && csv_next(&in.csv, why);
     while (parsed && in.csv.count > 0)
-        parsed = add_sample(&in, of, read, why) && csv_next(&in.csv, why);
+        parsed = add_sample(&in, &file, why) && csv_next(&in.csv, why);
     free((void *)in.csv.cells);
     free((void *)in.extra_names);
     free(text);

@@ -18,18 +18,18 @@ typedef struct tuning_shape {
     char keys[SHAPE_TEXT];
     bool is_held_out; // of the fit, to judge it by
     call_args args;   // whose pointers tell only how the buffers are aligned
+    cb_context card;  // only its architecture, sizes and limits count
     product_size size;
     timed_plan plans[MOST_TIMED_PLANS];
     int count;
 } tuning_shape;
 
 typedef struct tuning_data {
-    cb_context card; // only its architecture, sizes and limits
     tuning_shape *shapes;
     size_t count;
 } tuning_data;
 
-// Works out `args` and `size` from `of` and `keys`.
+// Works out the rest from `of` and `keys`, bar the plans.
 bool describe_shape(const cb_context *card, tuning_shape *at, failure *why);
 
 // Those of one case.
@@ -37,6 +37,6 @@ void print_samples(FILE *to, const tuning_data *printed, const tunable *of);
 
 path samples_file(const char *folder, const tunable *of);
 
-// Reads machine.txt, and adds one case's samples to `read`, which starts as zeros. Free `shapes`
-// whether or not this succeeds.
+// Adds one case's samples to `read`, which starts as zeros. Their card is that of machine.txt. Free
+// `shapes` whether or not this succeeds.
 bool read_samples(const char *folder, const tunable *of, tuning_data *read, failure *why);

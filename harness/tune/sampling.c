@@ -25,16 +25,15 @@ tuning_shape draw_tuning_shape(const tunable *of, uint64_t seed, size_t index) {
 }
 
 typedef struct shortlist {
-    int sm_count;
-    const product_size *size;
+    const tuning_shape *at;
     timed_plan *plans; // with their predicted times
     size_t count;
 } shortlist;
 
 static void add_priced(void *state, const matmul_plan *listed) {
     shortlist *to = state;
-    *PUSH(to->plans, to->count) =
-        (timed_plan){*listed, predict_nanoseconds(FITTED, to->sm_count, to->size, listed) / 1e3};
+    *PUSH(to->plans, to->count) = (timed_plan){
+        *listed, predict_nanoseconds(FITTED, &to->at->card, &to->at->size, listed) / 1e3};
 }
 
 static int by_time(const void *left, const void *right) {
@@ -55,10 +54,10 @@ static double handicap(const tuning_shape *at, const matmul_plan *of, const matm
     return are_alike(of, taken) ? 1.04 : 1;
 }
 
-static void pick_plans(const cb_context *context, tuning_shape *at) {
+static void pick_plans(tuning_shape *at) {
     const double HOPELESS = 8; // times the best prediction
-    shortlist all = {context->sm_count, &at->size, NULL, 0};
-    at->of->list_plans(context, &at->args, add_priced, &all);
+    shortlist all = {.at = at};
+    at->of->list_plans(&at->card, &at->args, add_priced, &all);
     for (size_t taken = 0; taken < all.count && taken < TIMED_PLANS; taken++) {
         qsort(all.plans + taken, all.count - taken, sizeof *all.plans, by_time);
         if (all.plans[taken].microseconds > HOPELESS * all.plans[0].microseconds)
@@ -116,8 +115,9 @@ cb_status time_plans(track *on, tuning_shape *at) {
     rotation_close(&on->buffers);
     TRY(rotation_open(&on->buffers, on->context, &parsed, 1));
     at->args = on->buffers.sets[0].args;
+    at->card = *on->context;
     at->size = of->size_of(on->context, &at->args);
-    pick_plans(on->context, at);
+    pick_plans(at);
     TRY(calibrate(on, (contender){.run = of->run, .self = &at->plans[0].plan}, &first));
     TRY(race_plans(on, of, &first, at->plans, at->count, FIRST_ROUNDS));
     // The fastest are timed again, since the least of many noisy times is too low.

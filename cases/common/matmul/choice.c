@@ -7,12 +7,11 @@
 
 void keep_if_faster(void *state, const matmul_plan *plan) {
     contest *held = state;
-    const double estimate =
-        estimate_nanoseconds(held->coefficients, held->sm_count, held->size, plan);
+    const double estimate = estimate_nanoseconds(held->coefficients, held->card, held->size, plan);
     if (estimate * exp(-LARGEST_CORRECTION) > held->nanoseconds)
         return;
     const double nanoseconds =
-        correct_estimate(held->coefficients, held->sm_count, held->size, plan, estimate);
+        correct_estimate(held->coefficients, held->card, held->size, plan, estimate);
     if (nanoseconds < held->nanoseconds) {
         held->best = *plan;
         held->nanoseconds = nanoseconds;
@@ -21,10 +20,8 @@ void keep_if_faster(void *state, const matmul_plan *plan) {
 
 matmul_plan cheapest_plan(const double *coefficients, const cb_context *context,
                           const product_size *size) {
-    contest held = {.coefficients = coefficients,
-                    .sm_count = context->sm_count,
-                    .size = size,
-                    .nanoseconds = INFINITY};
+    contest held = {
+        .coefficients = coefficients, .card = context, .size = size, .nanoseconds = INFINITY};
     for_each_plan(context, size, keep_if_faster, &held);
     return held.best;
 }

@@ -7,14 +7,14 @@ static double log_scaled(double value, double usual, double spread) {
     return fmax(-2.5, fmin(2.5, log2f((float)(value / usual)) / spread));
 }
 
-plan_features features_of(int sm_count, const product_size *size, const matmul_plan *plan,
+plan_features features_of(const cb_context *card, const product_size *size, const matmul_plan *plan,
                           double nanoseconds) {
     const bool is_direct = plan->path != WGMMA_PATH;
     const matmul_plan tiled = is_direct ? (matmul_plan){.splits = plan->splits,
                                                         .height = STRIP,
                                                         .width = DIRECT_TILE,
                                                         .stages = 1,
-                                                        .blocks = sm_count}
+                                                        .blocks = card->sm_count}
                                         : *plan;
     const tile_grid_size grid = grid_of(size, &tiled);
     const operand_size *m = tiled.is_swapped ? &size->b : &size->a,
@@ -35,7 +35,7 @@ plan_features features_of(int sm_count, const product_size *size, const matmul_p
         tiled.splits > 1,
         log_scaled(tiled.splits, 1, 2),
         log_scaled(tiled.stages, 7, 0.7),
-        4 * ((double)tiled.blocks / sm_count - 0.75),
+        4 * ((double)tiled.blocks / card->sm_count - 0.75),
         log_scaled((double)ceil_div(grid.jobs * grid.cluster, tiled.blocks), 1, 2),
         log_scaled(grid.k_tiles_per_block, 24, 2),
         log_scaled(along_m->count, 12, 2),

@@ -27,7 +27,7 @@ typedef struct plan_features {
 } plan_features;
 
 // `nanoseconds` is what the formulas say.
-plan_features features_of(int sm_count, const product_size *size, const matmul_plan *plan,
+plan_features features_of(const cb_context *card, const product_size *size, const matmul_plan *plan,
                           double nanoseconds);
 
 // The factor's logarithm. If `slopes` is not null, it gets the derivative by each weight.

@@ -165,7 +165,7 @@ static bool splits_lines(const product_size *size) {
     return size->b.extent > STRIP && size->b.extent * size->output_bytes % L2_LINE_BYTES != 0;
 }
 
-static double wgmma_time(const double *c, int sm_count, const product_size *size,
+static double wgmma_time(const double *c, const cb_context *card, const product_size *size,
                          const matmul_plan *plan) {
     const tile_grid_size grid = grid_of(size, plan);
     const bool halves_k = plan->pairing == HALVES_OF_K;
@@ -185,7 +185,7 @@ static double wgmma_time(const double *c, int sm_count, const product_size *size
         .waves = waves,
         .width = plan->width -
                  fmin(1, c[AVERAGING] * (1 - 1 / waves) + c[LAST_WAVE_RELIEF]) * spare_width,
-        .busy = tiles / waves / sm_count};
+        .busy = tiles / waves / card->sm_count};
     const store_work store = store_of(&of);
     const double outputs =
         (double)size->a.extent * (double)size->b.extent * (double)matrices_of(size);
@@ -224,13 +224,14 @@ static double direct_weight(const double *c, const operand_size *of) {
 }
 
 // Blocks that share an SM share the latency of their loads, but not their instructions.
-static double direct_time(const double *c, int sm_count, const product_size *size, int splits) {
+static double direct_time(const double *c, const cb_context *card, const product_size *size,
+                          int splits) {
     const double step = c[DIRECT_PER_TILE] *
                         (direct_weight(c, &size->a) + direct_weight(c, &size->b)) *
                         (size->loads_pairs ? 1 : c[DIRECT_IF_SINGLE]);
     const double tiles = (double)ceil_div(size->a.extent, DIRECT_TILE) *
                          (double)ceil_div(size->b.extent, DIRECT_TILE) * (double)matrices_of(size);
-    const double per_sm = ceil(tiles * splits / sm_count),
+    const double per_sm = ceil(tiles * splits / card->sm_count),
                  steps = (double)ceil_div(ceil_div(size->k, DIRECT_TILE_K), splits) *
                          fmin(1, 0.5 + 0.5 * (double)size->k / DIRECT_TILE_K);
     const double sums = (double)size->a.extent * (double)size->b.extent * splits;
@@ -249,25 +250,25 @@ static double fragment_bytes(const matmul_plan *plan) {
 }
 
 // From the card's own SMs, their rate and their stages.
-static double mma_sync_time(const double *c, int sm_count, const product_size *size,
+static double mma_sync_time(const double *c, const cb_context *card, const product_size *size,
                             const matmul_plan *plan) {
     const double outputs = plan->height * plan->width,
                  bytes = (plan->height + plan->width) * K_TILE_BYTES,
                  k_tiles = (double)ceil_div(ceil_div(size->k, K_TILE_BYTES / 2), plan->splits);
     const double tiles = (double)ceil_div(size->a.extent, plan->height) *
                          (double)ceil_div(size->b.extent, plan->width) * (double)matrices_of(size),
-                 per_sm = ceil(tiles * plan->splits / sm_count);
+                 per_sm = ceil(tiles * plan->splits / card->sm_count);
     const double lap = OVERLAPPED(c[WARPS_CYCLE] * outputs * K_TILE_BYTES / 2 / plan->product_rate +
                                       c[WARPS_PER_FRAGMENT_BYTE] * fragment_bytes(plan),
                                   c[WARPS_PER_STAGED_BYTE] * bytes, c[WARPS_PER_L2_BYTE] * bytes);
     const double blocks =
         OVERLAPPED(per_sm * (c[WARPS_PER_BLOCK] + k_tiles * lap + c[WARPS_PER_OUTPUT] * outputs),
                    k_tiles * c[WARPS_LATENCY] / (plan->stages - 1),
-                   c[WARPS_PER_DRAM_BYTE] * size->input_bytes / sm_count);
+                   c[WARPS_PER_DRAM_BYTE] * size->input_bytes / card->sm_count);
     const double partial_sums = (double)size->a.extent * (double)size->b.extent * plan->splits;
     return c[WARPS_START] + blocks +
            (plan->splits > 1) *
-               (c[WARPS_SECOND_KERNEL] + c[WARPS_PER_PARTIAL_SUM] * partial_sums / sm_count);
+               (c[WARPS_SECOND_KERNEL] + c[WARPS_PER_PARTIAL_SUM] * partial_sums / card->sm_count);
 }
 
 // A tile's arithmetic, its loads and its store overlap, and so do all the tiles and DRAM.
@@ -297,31 +298,31 @@ static double counted_time(const double *c, const product_size *size, const matm
                       c[PER_INPUT_BYTE] * size->input_bytes + c[PER_OUTPUT_BYTE] * output_bytes);
 }
 
-double estimate_nanoseconds(const double *coefficients, int sm_count, const product_size *size,
-                            const matmul_plan *plan) {
+double estimate_nanoseconds(const double *coefficients, const cb_context *card,
+                            const product_size *size, const matmul_plan *plan) {
     const double *c = coefficients;
     if (plan->path == DIRECT_PATH)
-        return direct_time(c, sm_count, size, plan->splits);
+        return direct_time(c, card, size, plan->splits);
     if (plan->path >= UNFOLDED_PATH)
         return counted_time(c, size, plan);
     const double repacked =
         (double)(size->a.is_repacked * size->a.extent + size->b.is_repacked * size->b.extent) *
         (double)size->k * 2;
     return (repacked > 0 ? c[REPACK] + c[PER_REPACKED_BYTE] * repacked : 0) +
-           (plan->path == WGMMA_PATH ? wgmma_time(c, sm_count, size, plan)
-                                     : mma_sync_time(c, sm_count, size, plan));
+           (plan->path == WGMMA_PATH ? wgmma_time(c, card, size, plan)
+                                     : mma_sync_time(c, card, size, plan));
 }
 
-double correct_estimate(const double *coefficients, int sm_count, const product_size *size,
-                        const matmul_plan *plan, double estimate) {
+double correct_estimate(const double *coefficients, const cb_context *card,
+                        const product_size *size, const matmul_plan *plan, double estimate) {
     if (!is_corrected(size, plan))
         return estimate;
-    const plan_features features = features_of(sm_count, size, plan, estimate);
+    const plan_features features = features_of(card, size, plan, estimate);
     return estimate * exp(correction_for(&coefficients[FIRST_WEIGHT], &features, NULL));
 }
 
-double predict_nanoseconds(const double *coefficients, int sm_count, const product_size *size,
-                           const matmul_plan *plan) {
-    return correct_estimate(coefficients, sm_count, size, plan,
-                            estimate_nanoseconds(coefficients, sm_count, size, plan));
+double predict_nanoseconds(const double *coefficients, const cb_context *card,
+                           const product_size *size, const matmul_plan *plan) {
+    return correct_estimate(coefficients, card, size, plan,
+                            estimate_nanoseconds(coefficients, card, size, plan));
 }

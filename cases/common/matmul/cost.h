@@ -21,19 +21,19 @@ extern const double FITTED[COEFFICIENTS];
 
 // They price every path, with the copies and the second kernel that the plan needs: the first by
 // the formulas alone, and the second with the correction.
-double estimate_nanoseconds(const double *coefficients, int sm_count, const product_size *size,
-                            const matmul_plan *plan);
-double predict_nanoseconds(const double *coefficients, int sm_count, const product_size *size,
-                           const matmul_plan *plan);
+double estimate_nanoseconds(const double *coefficients, const cb_context *card,
+                            const product_size *size, const matmul_plan *plan);
+double predict_nanoseconds(const double *coefficients, const cb_context *card,
+                           const product_size *size, const matmul_plan *plan);
 
 // The second from the first, for a caller that has it already.
-double correct_estimate(const double *coefficients, int sm_count, const product_size *size,
-                        const matmul_plan *plan, double estimate);
+double correct_estimate(const double *coefficients, const cb_context *card,
+                        const product_size *size, const matmul_plan *plan, double estimate);
 
 // A plan_visitor whose state is a contest, which starts with a time of infinity.
 typedef struct contest {
     const double *coefficients;
-    int sm_count;
+    const cb_context *card;
     const product_size *size;
     matmul_plan best;
     double nanoseconds;

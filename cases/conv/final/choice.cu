@@ -60,10 +60,7 @@ void for_each_conv_plan(const cb_context *context, const conv_problem &job, plan
 
 static matmul_plan find_cheapest(const cb_context *context, const product_size *size,
                                  const void *job) {
-    contest held = {.coefficients = FITTED,
-                    .sm_count = context->sm_count,
-                    .size = size,
-                    .nanoseconds = INFINITY};
+    contest held = {.coefficients = FITTED, .card = context, .size = size, .nanoseconds = INFINITY};
     for_each_conv_plan(context, *static_cast<const conv_problem *>(job), keep_if_faster, &held);
     return held.best;
 }

@@ -28,7 +28,7 @@ static product matrix_of(const product &batch, int64_t index) {
 static double nanoseconds_for(const cb_context *context, const product &job, matmul_plan *plan) {
     const product_size size = size_of(context, job);
     *plan = choose_plan(context, &size);
-    return estimate_nanoseconds(FITTED, context->sm_count, &size, plan);
+    return estimate_nanoseconds(FITTED, context, &size, plan);
 }
 
 cb_status multiply_batch(cb_context *context, const product &job) {
