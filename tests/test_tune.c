@@ -168,19 +168,37 @@ Test(tune, bad_samples_are_refused_and_the_last_fit_is_kept) {
     }
 }
 
+static const char *page_with(const char *request) {
+    write_file("page.md",
+               path_of("<!-- generated: %s -->\n<!-- end generated -->\n", request).text);
+    run_expecting(
+        0, "mkdir -p results/card && cp \"$SOURCE\"/results/h100-2/machine.txt "
+           "\"$SOURCE\"/results/h100-2/gemm.csv results/card && casebook report --page page.md");
+    return text_of("page.md");
+}
+
 Test(tune, a_page_can_say_what_each_kind_of_plan_is_worth) {
     skip_outside_checkout();
     store_samples(HEADER "1,m=8 n=8 k=8192,direct,0,0,0,none,1,8,fit\n"
                          "1,m=8 n=8 k=8192,direct,0,0,0,none,64,2,fit\n"
                          "1,m=9 n=8 k=8192,direct,0,0,0,none,1,2,fit\n"
                          "1,m=9 n=8 k=8192,direct,0,0,0,none,64,3,fit\n");
-    write_file("page.md", "<!-- generated: parts run gemm -->\n<!-- end generated -->\n");
-    run_expecting(
-        0, "mkdir -p results/card && cp \"$SOURCE\"/results/h100-2/machine.txt "
-           "\"$SOURCE\"/results/h100-2/gemm.csv results/card && casebook report --page page.md");
     assert_contains(
-        text_of("page.md"),
+        page_with("parts run gemm"),
         "| Splitting K with a second kernel | 1 | 300.0% | 300% | m=8 n=8 k=8192 | 0 |\n<!--");
+}
+
+// Any model splits so long a K. That is right at one shape, and twice as slow at the other.
+Test(tune, a_page_can_say_how_well_the_model_chooses) {
+    skip_outside_checkout();
+    store_samples(HEADER GOOD_ROW "1,m=8 n=8 k=8192,direct,0,0,0,none,1,8,held out\n"
+                                  "1,m=8 n=8 k=8192,direct,0,0,0,none,64,2,held out\n"
+                                  "1,m=9 n=8 k=8192,direct,0,0,0,none,1,2,held out\n"
+                                  "1,m=9 n=8 k=8192,direct,0,0,0,none,64,4,held out\n");
+    assert_contains(page_with("regrets run"),
+                    "| run | gemm | 2 | 50.0% | 100% | m=9 n=8 k=8192 |\n<!--");
+    assert_refusal(2, "sed -i 's/regrets run/&,nowhere/' page.md && casebook report --page page.md",
+                   "page.md:1: ");
 }
 
 Test(tune, names_what_a_folder_lacks) {
@@ -249,6 +267,22 @@ Test(tune, the_time_of_a_layer_that_was_left_to_the_gemm_is_kept_under_any_plan)
     free(data.shapes);
 }
 
+static double input_bytes_at(const char *keys) {
+    tuning_shape at = {.of = find_tunable("conv")};
+    FORMAT(at.keys, "n=1 h=60 w=60 c=64 k=8 %s", keys);
+    cr_assert(describe_shape(&CARD, &at, &(failure){0}), "%s", at.keys);
+    return at.size.input_bytes;
+}
+
+Test(tune, pixels_that_a_stride_skips_cost_nothing) {
+    enum { PIXEL_BYTES = 2 * 64, TAP_BYTES = 8 * PIXEL_BYTES };
+    cr_assert_eq(input_bytes_at("r=1 s=1 stride=2"), 30 * 30 * PIXEL_BYTES + TAP_BYTES);
+    cr_assert_eq(input_bytes_at("r=2 s=2 stride=3"), 40 * 40 * PIXEL_BYTES + 4 * TAP_BYTES);
+    cr_assert_eq(input_bytes_at("r=3 s=3 stride=2"), 60 * 60 * PIXEL_BYTES + 9 * TAP_BYTES);
+    cr_assert_eq(input_bytes_at("r=3 s=3 stride=2 dilation=2"),
+                 30 * 30 * PIXEL_BYTES + 9 * TAP_BYTES);
+}
+
 Test(tune, drawn_shapes_follow_the_seed_and_parse) {
     const tunable *of = find_tunable("gemm");
     int held_out = 0, shared_by_seeds = 0;
@@ -282,7 +316,7 @@ Test(tune, a_suites_shape_is_never_drawn) {
 }
 
 static void assert_fit_halves_regret(const char *case_name, int arch, int steps) {
-    const tuning_data data = invent_samples(case_name, arch, 160);
+    const tuning_data data = invent_samples(case_name, arch, 480);
     double refitted[COEFFICIENTS];
     memcpy(refitted, FITTED, sizeof refitted);
     fit_coefficients(refitted, &data, steps);
@@ -342,6 +376,7 @@ Test(tune, a_remembered_plan_is_not_given_for_a_size_or_card_that_differs_in_one
         assert_notices(size.is_direct_only = true);
         assert_notices(size.loads_pairs = false);
         assert_notices(card.sm_count = 114);
+        assert_notices(card.l2_bytes = 60 << 20);
         assert_notices(card.arch = AMPERE);
     }
 }
@@ -358,7 +393,7 @@ Test(tune, the_choice_is_the_cheapest_plan_after_its_memory_has_overflowed) {
 }
 
 static void assert_regret(const char *run, const char *case_name, size_t shapes, double mean,
-                          double worst) {
+                          double worst, size_t untimed) {
     const tunable *of = find_tunable(case_name);
     tuning_data data = {0};
     failure why;
@@ -371,7 +406,7 @@ static void assert_regret(const char *run, const char *case_name, size_t shapes,
     cr_assert_geq(found.shapes, shapes);
     cr_assert_leq(found.mean, mean);
     cr_assert_leq(found.worst, worst, "at %s", found.worst_at->keys);
-    cr_assert_leq(found.untimed, found.shapes / 50);
+    cr_assert_leq(found.untimed, untimed);
     free(data.shapes);
 }
 
@@ -379,6 +414,7 @@ static void assert_regret(const char *run, const char *case_name, size_t shapes,
 Test(tune, the_built_in_model_keeps_its_regret_on_the_recorded_shapes) {
     skip_unless_model(); // a build for the GPU may have the reader's own fit
     skip_outside_checkout();
-    assert_regret("h200-tuning", "gemm", 150, 0.02, 0.24);
-    assert_regret("h200-tuning", "conv", 50, 0.025, 0.26);
+    assert_regret("h100-tuning", "gemm", 150, 0.02, 0.26, 3);
+    assert_regret("h200-tuning", "gemm", 150, 0.02, 0.21, 3);
+    assert_regret("h200-tuning", "conv", 50, 0.025, 0.26, 2);
 }

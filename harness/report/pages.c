@@ -5,6 +5,7 @@
 #include "harness/report/panels.h"
 #include "harness/report/parts.h"
 #include "harness/report/recorded.h"
+#include "harness/report/regrets.h"
 #include "harness/report/standing.h"
 #include "harness/report/steps.h"
 #include "harness/report/tables.h"
@@ -128,7 +129,7 @@ static bool answer(FILE *to, const char *opening, const char *page, const run *r
     const char *request = opening + strlen(OPENING);
     if (!is_excerpt(request))
         return write_recorded(to, request, runs, count) || write_parts(to, request) ||
-               fill_block(to, request, runs, count) ||
+               write_regrets(to, request) || fill_block(to, request, runs, count) ||
                fail(why, EXIT_BAD_INPUT,
                     "the results have nothing for this block; record it, or remove the block");
     const int length = (int)(strlen(request) - (ends_with(request, "-->") ? strlen("-->") : 0));

@@ -43,7 +43,8 @@ static question question_of(const cb_context *context, const product_size *size,
                           size->reads_output << 4 | size->has_bias << 3 |
                           size->has_direct_kernel << 2 | size->is_direct_only << 1 |
                           size->loads_pairs;
-    const int64_t card = (int64_t)context->shared_limit << 32 | context->sm_count << 16 |
+    const int64_t card = (int64_t)has_smaller_l2(context) << 56 |
+                         (int64_t)context->shared_limit << 32 | context->sm_count << 16 |
                          context->left_out << 8 | context->arch;
     return (question){{size->a.extent, size->b.extent, size->k, llround(size->input_bytes), flags,
                        card, size->matrices},

@@ -22,6 +22,9 @@ plan_features features_of(const cb_context *card, const product_size *size, cons
     const axis_tiles *along_m = tiled.is_swapped ? &grid.b : &grid.a,
                      *along_n = tiled.is_swapped ? &grid.a : &grid.b;
     const double flops = 2 * (double)m->extent * (double)n->extent * (double)size->k;
+    const double fetched_bytes =
+        2 * (double)size->k *
+        ((double)size->a.extent * grid.b_units + (double)size->b.extent * grid.a_units);
     return (plan_features){{
         1,
         is_direct,
@@ -50,6 +53,11 @@ plan_features features_of(const cb_context *card, const product_size *size, cons
         log_scaled(nanoseconds, 20000, 2),
         size->input_bytes / nanoseconds / 800 - 1.5, // GB/s
         flops / nanoseconds / 3e5 - 1,               // GFLOP/s
+        fetched_bytes / nanoseconds / 4000 - 1.5,
+        has_smaller_l2(card),
+        size->a.is_gathered,
+        size->is_smooth || rounds_with_addend(size),
+        size->menu != EVERY_TILE,
     }};
 }
 

@@ -15,6 +15,16 @@ static double overlapped(const double *times, size_t count) {
 #define OVERLAPPED(...)                                                                            \
     overlapped((const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
 
+// An H100 has five stacks of memory and an H200 six faster ones, and each stack brings 10 MiB of L2
+// with its bandwidth. These are how much longer the former takes.
+static double dram_slowness(const double *c, const cb_context *card) {
+    return 1 + has_smaller_l2(card) * c[SLOWER_DRAM_WITH_SMALLER_L2];
+}
+
+static double l2_slowness(const double *c, const cb_context *card) {
+    return 1 + has_smaller_l2(card) * c[SLOWER_WITH_SMALLER_L2];
+}
+
 // What one K tile of an operand asks of the memory system, in rows of 128 bytes.
 typedef struct traffic {
     double rows;     // that reach shared memory
@@ -38,8 +48,8 @@ static traffic traffic_of(const double *c, const operand_size *of, const axis_ti
                                                            : of->alignment | 2 * tiles->wide,
               alignment = starts & -starts;
     const double requests =
-        rows * (1 + straddling(c, alignment) + !of->is_k_major * c[IF_IN_PANELS] +
-                of->is_gathered * c[IF_GATHERED]);
+        rows * (1 + straddling(c, alignment) * (of->is_gathered ? c[STRADDLING_IF_GATHERED] : 1) +
+                !of->is_k_major * c[IF_IN_PANELS] + of->is_gathered * c[IF_GATHERED]);
     return (traffic){.rows = rows,
                      .requests = requests,
                      .fetched = requests * (is_multicast ? c[IF_MULTICAST] : 1) *
@@ -51,13 +61,24 @@ static traffic traffic_of(const double *c, const operand_size *of, const axis_ti
 // A plan on the wgmma path, with what the rest of this file works out from it.
 typedef struct priced {
     const double *c;
+    const cb_context *card;
     const product_size *size;
     const matmul_plan *plan;
     const tile_kind *kind;
     traffic a, b;
+    int k_tiles;         // of a block's tile
     double waves, width; // the latter on average, in the block that takes longest
     double busy;         // the share of the SMs
 } priced;
+
+// The share of the K tiles whose rows cross the tensor's edge.
+static double cut_share(const product_size *size) {
+    enum { K_TILE = K_TILE_BYTES / 2 };
+    const int64_t run = size->channels ? size->channels : size->k;
+    return run % K_TILE != 0 && loaded_row_bytes(size) == K_TILE_BYTES
+               ? 1.0 / (double)ceil_div(run, K_TILE)
+               : 0;
+}
 
 // The slowest of the tensor cores, shared memory, the instructions and the loads. With the card at
 // its power limit, whatever else draws power also slows the clock.
@@ -79,6 +100,9 @@ static double k_tile_time(const priced *of) {
     // A pair moves in step, so either block's wait for DRAM holds up both.
     const double own_misses =
         is_multicast * (plan->pairing == MULTICAST_A ? of->b.misses : of->a.misses) * of->busy;
+    // The longer K is, the more a row costs the L2: probably, the blocks that share it drift apart.
+    const double l2_rows = fetched * l2_slowness(c, of->card),
+                 length = of->k_tiles / (of->k_tiles + c[LONG_K_TILES]);
     const double latency = c[LATENCY] + c[LATENCY_OF_DRAM] * (of->a.misses + of->b.misses) / rows +
                            is_multicast * c[LATENCY_OF_CLUSTER];
     return OVERLAPPED(products + c[POWER_PER_FETCHED_ROW] * fetched +
@@ -88,7 +112,9 @@ static double k_tile_time(const priced *of) {
                           is_scaled * c[PER_PROMOTION] * strips / of->kind->warpgroups,
                       c[PER_BOX] * (of->a.boxes + of->b.boxes) / plan->loaders,
                       c[PER_RECEIVED_ROW] * (of->a.requests + of->b.requests),
-                      c[PER_FETCHED_ROW] * fetched + c[PER_OWN_MISS] * own_misses +
+                      c[PER_CUT_ROW] * rows * cut_share(of->size),
+                      c[PER_FETCHED_ROW_OF_LONG_K] * l2_rows * length,
+                      c[PER_FETCHED_ROW] * l2_rows + c[PER_OWN_MISS] * own_misses +
                           c[PER_MISS] * (of->a.misses + of->b.misses) * of->busy,
                       latency / fmax(plan->stages - 1, 1)) +
            c[STALL_PER_MISS] * (of->a.misses + of->b.misses) / plan->stages +
@@ -125,12 +151,12 @@ static store_work store_of(const priced *of) {
 }
 
 // From one tile's last product to the next one's first, and what its stores take from that tile.
-static double gap_time(const priced *of, const store_work *store, int k_tiles) {
+static double gap_time(const priced *of, const store_work *store) {
     const double *c = of->c;
     return c[PER_TILE] + (of->kind->warpgroups == 1) * c[PER_TILE_OF_WARPGROUP_ALONE] +
            c[store->is_straight ? PER_STRAIGHT_CHUNK : PER_HELD_CHUNK] * store->held +
            c[PER_UNHELD_CHUNK] * (store->chunks - store->held) +
-           c[PER_UNSHELTERED_CHUNK] * fmax(0, store->held - k_tiles) +
+           c[PER_UNSHELTERED_CHUNK] * fmax(0, store->held - of->k_tiles) +
            store->slow_time * store->chunks +
            of->size->has_bias * !of->plan->is_swapped * c[PER_BIASED_COLUMN] * of->width;
 }
@@ -160,6 +186,18 @@ static double crowding(const product_size *size, const axis_tiles *tiles, bool i
     return (is_multicast ? 0.5 : 1) * K_TILE_BYTES / loaded_row_bytes(size) / tiles->count;
 }
 
+// Until the first product, and what else a call pays once. `crowd` is how many blocks then ask for
+// one line.
+static double start_time(const priced *of, double crowd) {
+    const double *c = of->c;
+    const product_size *size = of->size;
+    return c[START] + (of->plan->pairing != UNPAIRED) * c[START_OF_CLUSTER] +
+           size->a.is_gathered * c[START_IF_GATHERED] + size->is_smooth * c[START_IF_SMOOTH] +
+           size->reads_output * c[START_IF_READING] + c[START_PER_ROW] * (of->a.rows + of->b.rows) +
+           c[START_PER_FETCHED_ROW] * (of->a.fetched + of->b.fetched) * of->busy +
+           crowd * (c[START_PER_CROWDED_BLOCK] + c[START_PER_CROWDED_CUT_BLOCK] * cut_share(size));
+}
+
 // Whether the chunks of a row of the output share lines of the L2.
 static bool splits_lines(const product_size *size) {
     return size->b.extent > STRIP && size->b.extent * size->output_bytes % L2_LINE_BYTES != 0;
@@ -177,11 +215,13 @@ static double wgmma_time(const double *c, const cb_context *card, const product_
         plan->width - (double)round_up(along_n->extent, WIDTH_STEP) / along_n->count;
     const priced of = {
         .c = c,
+        .card = card,
         .size = size,
         .plan = plan,
         .kind = kind_of(plan),
         .a = traffic_of(c, &size->a, &grid.a, grid.b.count, plan->pairing == MULTICAST_A),
         .b = traffic_of(c, &size->b, &grid.b, grid.a.count, plan->pairing == MULTICAST_B),
+        .k_tiles = grid.k_tiles_per_block,
         .waves = waves,
         .width = plan->width -
                  fmin(1, c[AVERAGING] * (1 - 1 / waves) + c[LAST_WAVE_RELIEF]) * spare_width,
@@ -189,32 +229,30 @@ static double wgmma_time(const double *c, const cb_context *card, const product_
     const store_work store = store_of(&of);
     const double outputs =
         (double)size->a.extent * (double)size->b.extent * (double)matrices_of(size);
-    const double start = c[START] + (grid.cluster - 1) * c[START_OF_CLUSTER] +
-                         c[START_PER_ROW] * (of.a.rows + of.b.rows) +
-                         c[START_PER_FETCHED_ROW] * (of.a.fetched + of.b.fetched) * of.busy;
+    const double crowd = fmax(crowding(size, &grid.a, plan->pairing == MULTICAST_A),
+                              crowding(size, &grid.b, plan->pairing == MULTICAST_B)) /
+                         plan->splits / (double)matrices_of(size);
     const double k_tile = k_tile_time(&of), finishing = finishing_time(&of, &store),
                  hidden = fmin(finishing, plan->turns_always * plan->turn_tiles * k_tile);
-    const double loops = waves * (grid.k_tiles_per_block * k_tile + finishing - hidden) +
-                         hidden / 2 + (waves - 1) * gap_time(&of, &store, grid.k_tiles_per_block);
+    const double loops = waves * (of.k_tiles * k_tile + finishing - hidden) + hidden / 2 +
+                         (waves - 1) * gap_time(&of, &store);
     const double dram = (c[PER_INPUT_BYTE] * size->input_bytes +
                          c[PER_OUTPUT_BYTE] * outputs * size->output_bytes *
                              (1 + size->reads_output + splits_lines(size) * c[IF_SPLITTING_LINES]) *
                              (1 - 1 / waves)) *
+                        dram_slowness(c, card) *
                         (1 + c[SLOWER_WITH_FEW_BLOCKS] / of.busy +
                          c[SLOWER_WITH_SHALLOW_RINGS] * 1000 /
                              (of.busy * plan->stages * (of.a.misses + of.b.misses) + 1000));
-    const double hot_lines = c[PER_CROWDED_TILE] * tiles / plan->splits /
-                             (double)matrices_of(size) *
-                             fmax(crowding(size, &grid.a, plan->pairing == MULTICAST_A),
-                                  crowding(size, &grid.b, plan->pairing == MULTICAST_B));
     const double adding =
         plan->splits > 1 ? c[SECOND_KERNEL] + c[PER_SPLIT] * plan->splits +
                                outputs * (c[PER_ADDED_OUTPUT] + c[PER_PARTIAL_SUM] * plan->splits)
                          : 0;
     const double landing = halves_k * c[LANDING] + c[PER_LANDED_BYTE] * landing_bytes(plan);
-    return start + landing +
+    return start_time(&of, crowd * fmin(tiles, plan->blocks)) + landing +
            c[PER_READ_OUTPUT_BYTE] * size->reads_output * outputs * size->output_bytes +
-           OVERLAPPED(loops, dram, hot_lines) + end_time(&of, &store) + adding;
+           OVERLAPPED(loops, dram, c[PER_CROWDED_TILE] * crowd * tiles) + end_time(&of, &store) +
+           adding;
 }
 
 static double direct_weight(const double *c, const operand_size *of) {
@@ -235,9 +273,12 @@ static double direct_time(const double *c, const cb_context *card, const product
                  steps = (double)ceil_div(ceil_div(size->k, DIRECT_TILE_K), splits) *
                          fmin(1, 0.5 + 0.5 * (double)size->k / DIRECT_TILE_K);
     const double sums = (double)size->a.extent * (double)size->b.extent * splits;
-    return c[DIRECT_START] + ceil(per_sm / DIRECT_BLOCKS_PER_SM) * steps * c[DIRECT_LATENCY] +
-           per_sm * (c[DIRECT_PER_BLOCK] + c[DIRECT_PER_BLOCK_THAT_READS] * size->reads_output +
-                     steps * step) +
+    // A thread reads its outputs one after another: two in each eight rows, of sixteen.
+    const double reads = size->reads_output * (splits == 1) * (size->a.extent > 8 ? 4 : 2);
+    return c[DIRECT_START] +
+           ceil(per_sm / DIRECT_BLOCKS_PER_SM) *
+               (steps * c[DIRECT_LATENCY] + reads * c[DIRECT_LATENCY_OF_READ]) +
+           per_sm * (c[DIRECT_PER_BLOCK] + steps * step) +
            (splits > 1 ? c[DIRECT_SECOND_KERNEL] + c[DIRECT_PER_PARTIAL_SUM] * sums : 0);
 }
 
@@ -272,30 +313,40 @@ static double mma_sync_time(const double *c, const cb_context *card, const produ
 }
 
 // A tile's arithmetic, its loads and its store overlap, and so do all the tiles and DRAM.
-static double counted_time(const double *c, const product_size *size, const matmul_plan *plan) {
+static double counted_time(const double *c, const cb_context *card, const product_size *size,
+                           const matmul_plan *plan) {
     static const struct {
         coefficient start, cycle, per_byte, per_store;
+        coefficient per_round, per_step; // only where the path counts any
     } PRICES[] = {
         [UNFOLDED_PATH] = {UNFOLDED_START, UNFOLDED_CYCLE, UNFOLDED_PER_BYTE, UNFOLDED_PER_STORE},
         [PATCHES_PATH] = {PATCHES_START, PATCHES_CYCLE, PATCHES_PER_BYTE, PATCHES_PER_STORE},
-        [SLIDING_PATH] = {SLIDING_START, SLIDING_CYCLE, SLIDING_PER_BYTE, SLIDING_PER_STORE},
-        [HALO_PATH] = {HALO_START, HALO_CYCLE, HALO_PER_BYTE, HALO_PER_STORE},
+        [SLIDING_PATH] = {SLIDING_START, SLIDING_CYCLE, SLIDING_PER_BYTE, SLIDING_PER_STORE,
+                          SLIDING_PER_LINE, SLIDING_PER_SINGLE_TAP},
+        [HALO_PATH] = {HALO_START, HALO_CYCLE, HALO_PER_BYTE, HALO_PER_STORE, HALO_PER_PATCH},
         [STREAMED_HALO_PATH] = {STREAMED_START, STREAMED_CYCLE, STREAMED_PER_BYTE,
-                                STREAMED_PER_STORE},
-        [BUILT_HALO_PATH] = {BUILT_START, HALO_CYCLE, BUILT_PER_BYTE, HALO_PER_STORE},
+                                STREAMED_PER_STORE, HALO_PER_PATCH, STREAMED_PER_STAGE},
+        [BUILT_HALO_PATH] = {BUILT_START, HALO_CYCLE, BUILT_PER_BYTE, HALO_PER_STORE,
+                             BUILT_PER_PATCH},
     };
     const counted_work *work = &plan->work;
     const double per_byte = c[PRICES[plan->path].per_byte],
+                 rounds = c[PRICES[plan->path].per_round] * work->rounds;
+    const double loads = per_byte * work->bytes + rounds + c[HALO_PER_PIXEL] * work->pixels,
                  store = c[PRICES[plan->path].per_store] +
-                         size->is_smooth * c[PER_ACTIVATED_CHUNK] * work->chunks,
-                 tile = OVERLAPPED(c[PRICES[plan->path].cycle] * work->cycles,
-                                   per_byte * work->bytes, store);
+                         work->chunks * (c[PER_COUNTED_CHUNK] +
+                                         size->reads_output * c[PER_COUNTED_ADDED_CHUNK] +
+                                         size->is_smooth * c[PER_ACTIVATED_CHUNK]),
+                 tile = OVERLAPPED(c[PRICES[plan->path].cycle] * work->cycles, loads,
+                                   c[PRICES[plan->path].per_step] * work->steps, store);
     const double output_bytes =
         (double)size->a.extent * (double)size->b.extent * size->output_bytes *
         (1 + size->reads_output + splits_lines(size) * c[IF_BLOCKS_SPLIT_LINES]);
-    return c[PRICES[plan->path].start] + per_byte * work->first_bytes +
+    return c[PRICES[plan->path].start] + per_byte * work->first_bytes + rounds +
+           c[LAST_OF_COUNTED_STORE] * store +
            OVERLAPPED(work->tiles * tile,
-                      c[PER_INPUT_BYTE] * size->input_bytes + c[PER_OUTPUT_BYTE] * output_bytes);
+                      dram_slowness(c, card) * (c[PER_INPUT_BYTE] * size->input_bytes +
+                                                c[PER_OUTPUT_BYTE] * output_bytes));
 }
 
 double estimate_nanoseconds(const double *coefficients, const cb_context *card,
@@ -304,7 +355,7 @@ double estimate_nanoseconds(const double *coefficients, const cb_context *card,
     if (plan->path == DIRECT_PATH)
         return direct_time(c, card, size, plan->splits);
     if (plan->path >= UNFOLDED_PATH)
-        return counted_time(c, size, plan);
+        return counted_time(c, card, size, plan);
     const double repacked =
         (double)(size->a.is_repacked * size->a.extent + size->b.is_repacked * size->b.extent) *
         (double)size->k * 2;

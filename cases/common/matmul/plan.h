@@ -135,6 +135,7 @@ typedef struct product_size {
     bool has_direct_kernel, is_direct_only, loads_pairs; // gemm/final/direct.cu
     tile_menu menu;
     int64_t matrices; // in a batch, which is never split along K; 0 stands for 1
+    int channels;     // of a tap, if TMA gathers the windows and so pads each tap to whole K tiles
 } product_size;
 
 // added_store.cuh
@@ -142,7 +143,7 @@ static inline bool rounds_with_addend(const product_size *size) {
     return size->reads_output && size->store == ROUNDED_BY_TMA;
 }
 
-// Of each row of a K tile. TMA takes some eight cycles for a row that crosses the tensor's edge, so
+// Of each row of a K tile. TMA is slow on a row that crosses the tensor's edge, so
 // where all of K is less than a tile, the box is just wide enough (mainloop.cuh).
 static inline int loaded_row_bytes(const product_size *size) {
     const bool may_be_narrow = size->a.is_k_major && size->b.is_k_major && size->menu == EVERY_TILE;
@@ -172,6 +173,10 @@ typedef struct counted_work {
     double tiles;
     double cycles, bytes; // of each tile: its arithmetic at the hardware's rate, and its loads
     double chunks;        // of 64 by 64 outputs in each
+    // What costs a tile's loads some time however few bytes it brings:
+    double rounds; // a patch, or a staged line of samples
+    double steps;  // a stage of filters, or a tap that goes alone
+    double pixels; // that TMA steps over
 } counted_work;
 
 // What the two blocks of a cluster do together. Clusters of four would leave a tenth of the SMs

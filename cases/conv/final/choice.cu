@@ -4,6 +4,7 @@
 #include "conv/final/paths.cuh"
 
 #include <math.h>
+#include <numeric>
 
 // TMA's coordinates have 32 bits and its pitches 40.
 static bool is_within_tma_range(const cb_context *context, const conv_problem &job) {
@@ -13,6 +14,12 @@ static bool is_within_tma_range(const cb_context *context, const conv_problem &j
            (int64_t)job.down.size * job.across.size * pixel_pitch(job) <= PITCH;
 }
 
+// At a stride that is longer than the taps fill, some rows or columns are never read.
+static double pixels_read(const window_axis &axis) {
+    const int phases = axis.stride / std::gcd(axis.stride, axis.dilation);
+    return (double)axis.size * (double)lesser(axis.taps, phases) / axis.stride;
+}
+
 // The windows go to the wgmma engine if they can, or else to the mma.sync one, or to neither.
 product_size size_of(const cb_context *context, const conv_problem &job) {
     constexpr int K_TILE = K_TILE_BYTES / sizeof(bf16);
@@ -20,7 +27,8 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
                         suits_pixel_map(job.down) && suits_pixel_map(job.across),
                by_cp_async =
                    context->arch >= AMPERE && has_whole_chunks(job) && job.depth <= 1 << 30;
-    const double inputs = (double)job.images * job.down.size * job.across.size * job.channels;
+    const double inputs =
+        (double)job.images * pixels_read(job.down) * pixels_read(job.across) * job.channels;
     const int alignment = row_alignment(nullptr, job.channels * (int64_t)sizeof(bf16));
     return {.a = {.extent = job.pixels,
                   .is_k_major = true,
@@ -37,7 +45,8 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
             .has_bias = job.out.bias != nullptr,
             .is_smooth = is_smooth(job.out.activation),
             .is_direct_only = !by_cp_async,
-            .menu = by_tma ? EVERY_TILE : NO_WGMMA_TILE};
+            .menu = by_tma ? EVERY_TILE : NO_WGMMA_TILE,
+            .channels = by_tma && !is_plain_product(job) ? job.channels : 0};
 }
 
 static bool suits_halos_store(const conv_problem &job) {

@@ -143,7 +143,11 @@ static counted_work work_of(const cb_context *context, const geometry *of, const
                                             ceil_div(blocks, context->sm_count)),
                           .cycles = (double)plan->steps * plan->width / 2,
                           .bytes = plan->passes * patch + streams * filters,
-                          .chunks = (double)plan->width / STRIP};
+                          .chunks = (double)plan->width / STRIP,
+                          .rounds = plan->passes,
+                          .steps = streams * slabs * of->down.taps * of->across.taps,
+                          .pixels = (double)(plan->path != BUILT_HALO_PATH) * plan->passes *
+                                    plan->patch_rows * plan->pitch * of->across.stride};
 }
 
 // The filters stream only in tiles for which they cannot be resident.

@@ -41,7 +41,7 @@ struct halo_job {
     epilogue to;
 };
 
-// TMA takes some eight cycles for a row that crosses the tensor's edge. So the last channels and
+// TMA is slow on a row that crosses the tensor's edge. So the last channels and
 // the last filters have maps of their own, with a box that is just wide enough.
 struct halo_maps {
     CUtensorMap in[2], filters[2], out[2], residual[2];
@@ -72,7 +72,7 @@ DEVICE_FUNCTION ring_place place_of(const halo_job &job, int patch) {
 
 // A finished tile goes into its patch, a pixel to a row and with no gaps, where the residual is if
 // there is one. A dropped column goes to the row after the last. This is the offset of a pixel's
-// first chunk. A warp that is alone on its scheduler takes three cycles for an instruction, and
+// first chunk. A warp that is alone on its scheduler waits for each instruction's result, and
 // would spend most of a store on these, so they are worked out once.
 DEVICE_FUNCTION unsigned place_of_pixel(const halo_job &job, int pixel) {
     const halo_plan &plan = job.plan;

@@ -110,12 +110,15 @@ void list_sliding(const cb_context *context, const conv_problem &job, plan_visit
         return;
     const dim3 grid = grid_for(job);
     const int64_t staged = ceil_div(job.across.taps, STAGED_TAPS) * TILE + 2 * job.across.taps;
+    const double lines = (double)job.down.taps * job.channels;
     const matmul_plan plan = {
         .path = SLIDING_PATH,
         .splits = 1,
         .work = {.tiles = (double)ceil_div((int64_t)grid.x * grid.y, context->sm_count),
                  .cycles = (double)job.depth * TILE / 128,
-                 .bytes = (double)staged * job.down.taps * job.channels * sizeof(bf16)}};
+                 .bytes = (double)staged * lines * sizeof(bf16),
+                 .rounds = lines,
+                 .steps = lines * (job.across.taps % RUN)}};
     visit(state, &plan);
 }
 
