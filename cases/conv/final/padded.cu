@@ -1,27 +1,26 @@
 // Channels that 16-byte copies cannot fetch. Unfolding would write each pixel once for every tap,
 // so where it pays the image and the filter are copied once instead, with zeros up to a whole
 // chunk.
+#include "common/swizzle.cuh"
 #include "conv/final/paths.cuh"
 
-constexpr int CHUNK = 8;
-
 // A thread writes a chunk.
-static __global__ void pad_kernel(const uint16_t *from, packed<uint16_t, CHUNK> *to,
+static __global__ void pad_kernel(const uint16_t *from, packed<uint16_t, CHUNK_VALUES> *to,
                                   unsigned chunks, unsigned channels) {
-    const unsigned pixel_chunks = (channels + CHUNK - 1) / CHUNK;
+    const unsigned pixel_chunks = (channels + CHUNK_VALUES - 1) / CHUNK_VALUES;
     for (unsigned chunk = first_item(); chunk < chunks; chunk += item_step()) {
-        const unsigned first = chunk % pixel_chunks * CHUNK;
+        const unsigned first = chunk % pixel_chunks * CHUNK_VALUES;
         const uint16_t *own = from + (size_t)(chunk / pixel_chunks) * channels + first;
-        packed<uint16_t, CHUNK> values;
+        packed<uint16_t, CHUNK_VALUES> values;
 #pragma unroll
-        for (unsigned i = 0; i < CHUNK; i++)
+        for (unsigned i = 0; i < CHUNK_VALUES; i++)
             values.values[i] = first + i < channels ? own[i] : 0;
         store_packed(&to[chunk], values);
     }
 }
 
 static int64_t chunks_of(const conv_problem &job, int64_t pixels) {
-    return pixels * ceil_div(job.channels, CHUNK);
+    return pixels * ceil_div(job.channels, CHUNK_VALUES);
 }
 
 static int64_t filter_chunks(const conv_problem &job) {
@@ -39,7 +38,7 @@ static int64_t images_at_once(const cb_context *context, const conv_problem &job
 
 bool pays_to_pad(const cb_context *context, const conv_problem &job) {
     return context->arch >= AMPERE && job.groups == 1 && !has_whole_chunks(job) &&
-           job.channels >= 2 * CHUNK && job.depth > job.channels &&
+           job.channels >= 2 * CHUNK_VALUES && job.depth > job.channels &&
            images_at_once(context, job) > 0;
 }
 
@@ -54,12 +53,12 @@ static cb_status convolve_some(cb_context *context, const conv_problem &job, int
                                int64_t images, const bf16 *scratch) {
     const int64_t outputs = job.pixels / job.images;
     conv_problem padded = job;
-    padded.channels = (int)round_up(job.channels, CHUNK);
+    padded.channels = (int)round_up(job.channels, CHUNK_VALUES);
     padded.depth = job.depth / job.channels * padded.channels;
     padded.images = images;
     padded.pixels = padded.out.rows = images * outputs;
     padded.filter = scratch;
-    padded.in = scratch + filter_chunks(job) * CHUNK;
+    padded.in = scratch + filter_chunks(job) * CHUNK_VALUES;
     padded.out.out = static_cast<bf16 *>(job.out.out) + first * outputs * job.out.pitch;
     TRY(pad(context, job, job.in + first * image_pixels(job) * job.channels, padded.in,
             chunks_of(job, images * image_pixels(job))));

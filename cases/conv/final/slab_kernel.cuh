@@ -13,6 +13,7 @@
 #pragma once
 
 #include "common/fast_divisor.cuh"
+#include "common/swizzle.cuh"
 #include "common/with_constant.cuh"
 #include "conv/final/paths.cuh"
 #include "conv/final/run_store.cuh"
@@ -22,8 +23,8 @@
 
 #include <type_traits>
 
-constexpr int CHUNK = 8, WIDEST_SLAB = 64, LINES = RUN, LINE = 16;
-constexpr int MOST_THREADS = WIDEST_SLAB / CHUNK * WARP, BLOCKS_PER_SM = 3;
+constexpr int WIDEST_SLAB = 64, LINES = RUN, LINE = 16;
+constexpr int MOST_THREADS = WIDEST_SLAB / CHUNK_VALUES * WARP, BLOCKS_PER_SM = 3;
 constexpr int FEW_ROWS = 3, MANY_ROWS = 7; // of a filter
 
 using tile_sums = float[LINES][4];
@@ -41,7 +42,7 @@ struct slab_plan {
 
 // In shared memory, an odd number of chunks puts eight neighbours in different banks.
 SHARED_FUNCTION int pitch_of(unsigned chunks) {
-    return (int)(chunks | 1) * CHUNK;
+    return (int)(chunks | 1) * CHUNK_VALUES;
 }
 
 // Of a block's first output.
@@ -58,18 +59,18 @@ DEVICE_FUNCTION window window_at(const conv_problem &job, int image, int row, in
 DEVICE_FUNCTION void load_slab(bf16 *patch, const conv_problem &job, const slab_plan &plan,
                                const slab_corner &corner) {
     const int channels = pixel_pitch(job),
-              filters = min((int)plan.chunks.value * CHUNK, channels - corner.channel);
+              filters = min((int)plan.chunks.value * CHUNK_VALUES, channels - corner.channel);
     const auto [first_column, chunk] = divide((int)threadIdx.x, plan.chunks);
     const window top_left = window_at(job, corner.image, corner.row, corner.column);
     const bf16 *first = job.in + corner.channel +
                         (top_left.image * job.down.size + top_left.row) * plan.image_row_pitch;
 #pragma unroll 1
-    for (int column = first_column; column < plan.patch_columns && chunk * CHUNK < filters;
+    for (int column = first_column; column < plan.patch_columns && chunk * CHUNK_VALUES < filters;
          column += WARP) {
         const int x = top_left.column + column;
         const unsigned height = (unsigned)x < (unsigned)job.across.size ? job.down.size : 0;
-        const bf16 *from = first + ((int64_t)x * channels + chunk * CHUNK);
-        bf16 *to = patch + column * pitch_of(plan.chunks.value) + chunk * CHUNK;
+        const bf16 *from = first + ((int64_t)x * channels + chunk * CHUNK_VALUES);
+        bf16 *to = patch + column * pitch_of(plan.chunks.value) + chunk * CHUNK_VALUES;
 #pragma unroll 2
         for (int row = 0; row < plan.patch_rows;
              row++, from += plan.image_row_pitch, to += plan.row_pitch)
@@ -77,7 +78,8 @@ DEVICE_FUNCTION void load_slab(bf16 *patch, const conv_problem &job, const slab_
     }
     const bf16 *weights = job.filter + corner.channel * job.depth;
 #pragma unroll 1
-    for (int i = threadIdx.x * CHUNK; i < filters * (int)job.depth; i += blockDim.x * CHUNK) {
+    for (int i = threadIdx.x * CHUNK_VALUES; i < filters * (int)job.depth;
+         i += blockDim.x * CHUNK_VALUES) {
         const auto [filter, within] = divide(i, plan.depth);
         copy_async(patch + plan.patch_rows * plan.row_pitch + filter * plan.filter_pitch + within,
                    weights + i);
@@ -98,15 +100,15 @@ template <cb_type TYPE, typename Weights, int ROWS>
 DEVICE_FUNCTION void multiply_rows(tile_sums &sums, const conv_problem &job, const slab_plan &plan,
                                    lane_operands own) {
     const int chunks = job.across.taps * (int)plan.group_chunks.value,
-              chunk_step = min(job.channels, CHUNK),
+              chunk_step = min(job.channels, CHUNK_VALUES),
               row_step = (int)plan.period.value * job.across.taps * job.channels;
     int first = 0;
 #pragma unroll 1
     do {
         const auto [s, chunk] =
             divide(min(first + (int)(threadIdx.x % WARP / LINE), chunks - 1), plan.group_chunks);
-        const bf16 *pixel =
-            own.pixel + s * job.across.dilation * pitch_of(plan.chunks.value) + chunk * CHUNK;
+        const bf16 *pixel = own.pixel + s * job.across.dilation * pitch_of(plan.chunks.value) +
+                            chunk * CHUNK_VALUES;
         const uint32_t placings[2] = {own.placing, first + 1 < chunks ? own.placing : 0};
         uint32_t b[ROWS][2];
 #pragma unroll
@@ -133,7 +135,7 @@ template <cb_type TYPE, bool IS_DEPTHWISE, int MOST_ROWS>
 DEVICE_FUNCTION void multiply_patch(tile_sums &sums, const conv_problem &job, const slab_plan &plan,
                                     const bf16 *patch) {
     using weights = std::conditional_t<IS_DEPTHWISE, uint16_t, uint32_t>;
-    const int period = (int)plan.period.value, width = min(job.channels, CHUNK);
+    const int period = (int)plan.period.value, width = min(job.channels, CHUNK_VALUES);
     int phase = 0, r = 0;
 #pragma unroll 1
     do {
@@ -142,10 +144,10 @@ DEVICE_FUNCTION void multiply_patch(tile_sums &sums, const conv_problem &job, co
         const lane_operands own = {
             .pixel = patch + r * job.down.dilation * plan.row_pitch +
                      thread % LINE * job.across.stride * pitch_of(plan.chunks.value) +
-                     (warp - divide((int)warp, plan.group_chunks).remainder) * CHUNK,
+                     (warp - divide((int)warp, plan.group_chunks).remainder) * CHUNK_VALUES,
             .weight = patch + plan.patch_rows * plan.row_pitch + filter * plan.filter_pitch +
                       r * job.across.taps * job.channels + (channel & (width - 1)),
-            .placing = (int)(channel ^ filter % CHUNK) < max(width, 2)
+            .placing = (int)(channel ^ filter % CHUNK_VALUES) < max(width, 2)
                            ? 1U << (IS_DEPTHWISE * filter % 2 * 16)
                            : 0};
         with_constant<1, MOST_ROWS, 1>(
@@ -162,8 +164,9 @@ template <cb_type TYPE>
 DEVICE_FUNCTION void store_slab(float *staged, const conv_problem &job, const slab_plan &plan,
                                 const slab_corner &corner) {
     const auto [pixel, chunk] = divide((int)(threadIdx.x / 2), plan.chunks);
-    const int within = chunk * CHUNK + threadIdx.x % 2 * QUAD, channel = corner.channel + within,
-              column = corner.column + pixel, columns_left = job.across.outputs - column;
+    const int within = chunk * CHUNK_VALUES + threadIdx.x % 2 * QUAD,
+              channel = corner.channel + within, column = corner.column + pixel,
+              columns_left = job.across.outputs - column;
     if (channel >= pixel_pitch(job) || columns_left <= 0)
         return;
     const bool is_flat = plan.rows == 1;
@@ -208,7 +211,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, BLOCKS_PER_SM - (MOST_ROW
     const auto [band, across] = divide(tile, plan.tiles_across);
     const auto [image, down] = divide(band, plan.tiles_down);
     const slab_corner corner = {image, down * plan.rows, across * plan.columns,
-                                slab * (int)plan.chunks.value * CHUNK};
+                                slab * (int)plan.chunks.value * CHUNK_VALUES};
     job.type = TYPE; // so that the compiler knows these
     if constexpr (IS_DEPTHWISE) {
         job.channels = 1;
@@ -219,7 +222,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, BLOCKS_PER_SM - (MOST_ROW
     load_slab(&dynamic_shared<bf16>(), job, plan, corner);
     __syncthreads(); // the patch and the filters have landed
     tile_sums sums = {};
-    if (corner.channel + (int)(threadIdx.x / WARP) * CHUNK < pixel_pitch(job))
+    if (corner.channel + (int)(threadIdx.x / WARP) * CHUNK_VALUES < pixel_pitch(job))
         multiply_patch<TYPE, IS_DEPTHWISE, MOST_ROWS>(sums, job, plan, &dynamic_shared<bf16>());
     __syncthreads(); // and been read
     const unsigned warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
@@ -227,7 +230,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, BLOCKS_PER_SM - (MOST_ROW
 #pragma unroll
     for (int i = 0; i < 2 * LINES; i++)
         *reinterpret_cast<float2 *>(&staged[(i * 8 + lane / 4) * pitch_of(plan.chunks.value) +
-                                            warp * CHUNK + lane % 4 * 2]) = {
+                                            warp * CHUNK_VALUES + lane % 4 * 2]) = {
             sums[i / 2][i % 2 * 2], sums[i / 2][i % 2 * 2 + 1]};
     __syncthreads(); // the sums are written
     store_slab<TYPE>(staged, job, plan, corner);

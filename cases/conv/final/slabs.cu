@@ -7,7 +7,7 @@ static int tile_rows(const conv_problem &job) {
 
 // Filters that are not whole chunks lie as they do in memory.
 static int64_t filter_pitch(const conv_problem &job) {
-    return job.depth % CHUNK == 0 ? job.depth | CHUNK : job.depth;
+    return job.depth % CHUNK_VALUES == 0 ? job.depth | CHUNK_VALUES : job.depth;
 }
 
 // The last filter is read a chunk beyond its end.
@@ -16,7 +16,8 @@ static double shared_bytes_for(const conv_problem &job, int chunks) {
     const double pitch = pitch_of(chunks),
                  pixels = (double)patch_extent(job.down, rows) *
                           (double)patch_extent(job.across, LINES * LINE / rows);
-    return fmax((pixels * pitch + ((double)filter_pitch(job) * chunks + 1) * CHUNK) * sizeof(bf16),
+    return fmax((pixels * pitch + ((double)filter_pitch(job) * chunks + 1) * CHUNK_VALUES) *
+                    sizeof(bf16),
                 LINES * LINE * pitch * sizeof(float));
 }
 
@@ -25,10 +26,10 @@ static double shared_bytes_for(const conv_problem &job, int chunks) {
 static int slab_chunks(const cb_context *context, const conv_problem &job) {
     const int all = pixel_pitch(job);
     for (int widest = WIDEST_SLAB;; widest /= 2) {
-        const int unit = (int)greater(job.channels, lesser(widest, 2 * CHUNK));
+        const int unit = (int)greater(job.channels, lesser(widest, 2 * CHUNK_VALUES));
         const int64_t slabs = ceil_div(all, widest / unit * unit);
-        const int chunks = (int)lesser(all, round_up(ceil_div(all, slabs), unit)) / CHUNK;
-        if (widest / 2 < greater(job.channels, CHUNK) ||
+        const int chunks = (int)lesser(all, round_up(ceil_div(all, slabs), unit)) / CHUNK_VALUES;
+        if (widest / 2 < greater(job.channels, CHUNK_VALUES) ||
             BLOCKS_PER_SM * shared_bytes_for(job, chunks) <= (double)context->shared_limit)
             return chunks;
     }
@@ -36,8 +37,8 @@ static int slab_chunks(const cb_context *context, const conv_problem &job) {
 
 bool suits_slabs(const cb_context *context, const conv_problem &job) {
     if (context->arch < AMPERE || job.groups == 1 || job.filters != job.channels ||
-        job.depth == 0 || job.channels > WIDEST_SLAB || pixel_pitch(job) % CHUNK != 0 ||
-        (CHUNK % job.channels != 0 && job.channels % CHUNK != 0))
+        job.depth == 0 || job.channels > WIDEST_SLAB || pixel_pitch(job) % CHUNK_VALUES != 0 ||
+        (CHUNK_VALUES % job.channels != 0 && job.channels % CHUNK_VALUES != 0))
         return false;
     if (job.channels == WIDEST_SLAB && job.pixels >= 2 * LINES * LINE * context->sm_count)
         return false; // one such group fills the card, and a dense path is better
@@ -46,7 +47,7 @@ bool suits_slabs(const cb_context *context, const conv_problem &job) {
            takes_quads(job.out) && shared_bytes_for(job, chunks) <= (double)context->shared_limit &&
            (double)(tile_rows(job) == 1 ? LINE : job.across.outputs) * pixel_pitch(job) <=
                LONGEST_STEP &&
-           job.pixels * ceil_div(pixel_pitch(job), chunks * CHUNK) <= INT32_MAX;
+           job.pixels * ceil_div(pixel_pitch(job), chunks * CHUNK_VALUES) <= INT32_MAX;
 }
 
 // Most of the products are then with zeros, which only fast tensor cores can afford. The tiles must
@@ -86,8 +87,8 @@ cb_status convolve_slabs(cb_context *context, const conv_problem &job) {
                                     : job.down.taps),
         .depth = divisor_of(job.depth),
         .chunks = divisor_of(chunks),
-        .group_chunks = divisor_of(ceil_div(job.channels, CHUNK)),
-        .slabs = divisor_of(ceil_div(pixel_pitch(job), chunks * CHUNK)),
+        .group_chunks = divisor_of(ceil_div(job.channels, CHUNK_VALUES)),
+        .slabs = divisor_of(ceil_div(pixel_pitch(job), chunks * CHUNK_VALUES)),
         .tiles_across = divisor_of(ceil_div(job.across.outputs, columns)),
         .tiles_down = divisor_of(ceil_div(job.down.outputs, rows))};
     const dim3 grid =
