@@ -73,6 +73,7 @@ try-install: toolkit ## install into an empty prefix, and build the library page
 	@$(SCRIPTS)/try-install.sh
 
 dist: ## pack the sources of the current commit
+	@test -e .git || { echo 'make dist packs a commit, so it needs a git checkout; this folder is not one.' >&2; exit 2; }
 	@name=casebook-$$(sed -n 's/^.define CB_VERSION "\(.*\)"/\1/p' cases/casebook.h); mkdir -p build; \
 	    git archive --prefix=$$name/ --add-virtual-file=$$name/.commit:$$(git rev-parse --short=12 HEAD) \
 	    -o build/$$name.tar.gz HEAD && echo "wrote build/$$name.tar.gz"

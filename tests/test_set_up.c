@@ -148,6 +148,11 @@ Test(set_up, a_driver_older_than_580_gets_cuda_12) {
     assert_lacks(in_checkout(0, "make gpu")->output, "12.9");
 }
 
+Test(set_up, an_unpacked_tarball_is_not_packed_again) {
+    assert_stops("make dist", "needs a git checkout");
+    cr_assert_not(exists("my checkout/build"));
+}
+
 Test(set_up, a_given_compiler_is_tried_but_never_replaced) {
     assert_stops("make gpu NVCC=../cuda-12.4/nvcc", "is CUDA 12.4");
     assert_stops("NVCC=./missing make cpu", "./missing does not run");
