@@ -257,6 +257,17 @@ Test(wrappers, shuffles_pick_their_lanes) {
     assert_output(TURING, run_shuffles, 3, 32, shuffled);
 }
 
+static int reckoned(int kind, int lane) {
+    enum { SUM_OF_SQUARES = 31 * 32 * 63 / 6 };
+    const int results[] = {SUM_OF_SQUARES,      SUM_OF_SQUARES, 0, 1, -1, 0,
+                           lane < 9 ? 9 : lane, lane % 2};
+    return results[kind];
+}
+
+Test(wrappers, a_warps_sum_rounds_as_it_is_told_and_a_floor_keeps_nans) {
+    assert_output(TURING, run_arithmetic, 8, 32, reckoned);
+}
+
 static int even_column(int row, int column) {
     return specimen_value(row, 2 * column);
 }

@@ -16,8 +16,8 @@ typedef cb_status specimen(cb_context *context, const uint16_t *matrix, float *o
 
 // wrappers.cu
 specimen run_copy_async, run_mma, run_tma_edges, run_narrow_load, run_multicast, run_store_matrices,
-    run_parity_waits, run_chained_grids, run_shuffles, run_streaming_copy, run_discard,
-    run_ticketed_sum, run_fenced_sum, run_timers, run_system_words;
+    run_parity_waits, run_chained_grids, run_shuffles, run_arithmetic, run_streaming_copy,
+    run_discard, run_ticketed_sum, run_fenced_sum, run_timers, run_system_words;
 
 // warpgroup.cu
 specimen run_wgmma_64, run_wgmma_128, run_wgmma_160, run_wgmma_192, run_wgmma_256,

@@ -1,6 +1,7 @@
 // Each wrapper used correctly. test_wrappers.c says what must come out.
 #include "tests/kernels/staging.cuh"
 
+#include <ptx/arithmetic.cuh>
 #include <ptx/cache.cuh>
 #include <ptx/cluster.cuh>
 #include <ptx/cp_async.cuh>
@@ -171,6 +172,26 @@ static __global__ void shuffle_kernel(float *out) {
 
 cb_status run_shuffles(cb_context *context, const uint16_t * /*matrix*/, float *out) {
     return launch(context, shuffle_kernel, {1, WARP}, out);
+}
+
+// The sums' errors are counted as -1, 0 or 1, since their size depends on the order of the adding.
+static __global__ void arithmetic_kernel(float *out) {
+    const double lane = threadIdx.x, tiny = threadIdx.x == 5 ? 1 : 0x1p-70;
+    const auto sign_of = [](double error) { return (float)((error > 0) - (error < 0)); };
+    const float found[] = {(float)sum_of_warp<false>(lane * lane),
+                           (float)sum_of_warp<true>(lane * lane),
+                           sign_of(sum_of_warp<false>(tiny) - 1),
+                           sign_of(sum_of_warp<true>(tiny) - 1),
+                           sign_of(sum_of_warp<false>(-tiny) + 1),
+                           sign_of(sum_of_warp<true>(-tiny) + 1),
+                           at_least((float)lane, 9),
+                           (float)isnan(at_least(threadIdx.x % 2 ? NAN : -INFINITY, 9))};
+    for (int i = 0; i < (int)COUNT_OF(found); i++)
+        out[i * WARP + threadIdx.x] = found[i];
+}
+
+cb_status run_arithmetic(cb_context *context, const uint16_t * /*matrix*/, float *out) {
+    return launch(context, arithmetic_kernel, {1, WARP}, out);
 }
 
 static __global__ void streaming_copy_kernel(const uint16_t *matrix, float *out) {
