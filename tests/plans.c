@@ -9,6 +9,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+const cb_context HOPPER_CARD = {
+    .arch = HOPPER, .sm_count = 132, .shared_limit = 227 << 10, .largest_copy = LARGEST_COPY};
+
+bool are_same_plans(const matmul_plan *a, const matmul_plan *b) {
+    return a->path == b->path && a->height == b->height && a->width == b->width &&
+           a->is_swapped == b->is_swapped && a->pairing == b->pairing && a->splits == b->splits &&
+           a->stages == b->stages && a->blocks == b->blocks && a->loaders == b->loaders;
+}
+
 static fixture *fixture_for(cb_context *context, const char *case_name, const char *keys) {
     static fixture reused;
     char selector[64];

@@ -4,6 +4,11 @@
 #include "common/study/tunable.h"
 #include "tests/trials.h"
 
+// For listing and pricing plans, with no device.
+extern const cb_context HOPPER_CARD;
+
+bool are_same_plans(const matmul_plan *a, const matmul_plan *b);
+
 // The plan is completed first, but keeps its count of blocks if it has one. Returns it as it ran.
 PRINTF_LIKE(4, 5)
 matmul_plan assert_exact_in_plan(cb_context *context, const char *case_name, matmul_plan forced,
