@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-SUITE(plan_choice);
+SCRATCH_SUITE(plan_choice);
 
 // Of a product with the default keys, and rows that start on lines.
 static product_size draw_product(uint64_t *state) {
