@@ -1,4 +1,5 @@
 // Results files, as they come back from spreadsheets and other people.
+#include "harness/base/files.h"
 #include "harness/base/text.h"
 #include "harness/results/sheet.h"
 #include "tests/support.h"
@@ -104,6 +105,14 @@ Test(sheets, a_column_that_someone_added_survives_a_rerun) {
     put_row(&read, &again);
     assert_contains(printed(&read), ",mine\n1,gemm,01_a,m=1 alpha=0.5,exact,7,");
     assert_contains(printed(&read), ",\"keep, me\"\n");
+}
+
+Test(sheets, separators_in_a_quoted_name_do_not_count_as_the_files) {
+    static const char *const NAMES[] = {"\"a;;;;;;;;;;;;\"", " \"a \"\";;;;;;;;;;;;\"\"\"",
+                                        "5\" wide"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        cr_assert_str_eq(normalised(path_of("%s," HEADER "," FIRST, NAMES[i]).text),
+                         normalised(HEADER FIRST), "with %s", NAMES[i]);
 }
 
 static void draw_text(uint64_t *state, char *text, size_t size) {

@@ -10,12 +10,19 @@ static size_t line_end_length(const char *text) {
     return text[0] == '\r' && text[1] == '\n' ? 2 : text[0] == '\r' || text[0] == '\n';
 }
 
+// After the quoted text that a cell starts with, if any.
+static const char *past_quotes(const char *cell) {
+    cell += strspn(cell, " ");
+    while (*cell == '"' && strchr(cell + 1, '"'))
+        cell = strchr(cell + 1, '"') + 1;
+    return *cell == '"' ? cell + strlen(cell) : cell;
+}
+
 static char commonest_separator(const char *line) {
     size_t counts[sizeof SEPARATORS] = {0};
     size_t best = 0;
-    for (; *line; line++)
-        if (strchr(SEPARATORS, *line))
-            counts[strchr(SEPARATORS, *line) - SEPARATORS]++;
+    for (; (line = strpbrk(past_quotes(line), SEPARATORS)); line++)
+        counts[strchr(SEPARATORS, *line) - SEPARATORS]++;
     for (size_t i = 0; SEPARATORS[i]; i++)
         best = counts[i] > counts[best] ? i : best;
     return SEPARATORS[best];
