@@ -2,11 +2,11 @@
 #include "harness/base/text.h"
 #include "harness/check/shape.h"
 #include "harness/timing/suite.h"
-#include "tests/support.h"
+#include "tests/shell.h"
 
 #include <stdlib.h>
 
-SUITE(suites);
+SCRATCH_SUITE(suites);
 
 // A line a trial, each after a newline.
 static const char *seeded_plan_of(const char *selector, const char *suite, uint64_t seed) {
@@ -29,7 +29,7 @@ static const char *seeded_plan_of(const char *selector, const char *suite, uint6
 }
 
 static const char *plan_of(const char *selector, const char *suite) {
-    return seeded_plan_of(selector, suite, PLOTTED_SWEEP);
+    return seeded_plan_of(selector, suite, 1);
 }
 
 Test(suites, a_new_seed_draws_a_new_sweep) {
@@ -37,6 +37,16 @@ Test(suites, a_new_seed_draws_a_new_sweep) {
     cr_assert_str_eq(seeded_plan_of("gemm/final", "sweep", 7), first);
     cr_assert_str_neq(seeded_plan_of("gemm/final", "sweep", 8), first);
     free(first);
+}
+
+Test(suites, a_report_knows_the_sweep_of_another_seed) {
+    write_file("run/machine.txt", "gpu: A\n");
+    run_expecting(0, "echo format,case,attempt,shape,status,median_us,ratio >run/gemm.csv");
+    write_file("plan", seeded_plan_of("gemm/final", "sweep", 7));
+    run_expecting(0, "sed -n 's/^99_final \\(.*\\)/1,gemm,99_final,\\1,exact,10,1.25/p' plan "
+                     ">>run/gemm.csv && casebook report run");
+    assert_contains(text_of("run/README.md"),
+                    "Over the sweep's 50 shapes the geometric mean ratio is **1.250**");
 }
 
 Test(suites, the_formats_suite_has_each_new_kind_of_product) {

@@ -102,11 +102,10 @@ path circumstances_of(const view *in, const row *of) {
                : path_of("%s, %s", shape_of(of).text, timing_in_words(timing_of(of)));
 }
 
-size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]) {
+static size_t rows_of_seed(const view *of, uint64_t seed, const row *rows[MOST_SWEPT]) {
     size_t count = 0;
     char keys[SHAPE_TEXT];
-    for (; of->study && count < MOST_SWEPT &&
-           suite_shape(of->study, "sweep", PLOTTED_SWEEP, count, keys);
+    for (; of->study && count < MOST_SWEPT && suite_shape(of->study, "sweep", seed, count, keys);
          count++) {
         shape parsed;
         failure ignored;
@@ -116,6 +115,14 @@ size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]) {
         if (!rows[count] || !(rows[count]->ratio > 0))
             return 0;
     }
+    return count;
+}
+
+// A row does not name its seed, so a sweep is known by its shapes.
+size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]) {
+    size_t count = 0;
+    for (uint64_t seed = 1; count == 0 && seed <= LAST_PLOTTED_SEED; seed++)
+        count = rows_of_seed(of, seed, rows);
     return count;
 }
 

@@ -55,6 +55,6 @@ path circumstances_of(const view *in, const row *of);
 // The final's ratios over a group of the suites. It is empty unless the run has every shape.
 tally tally_of_group(const view *of, const char *group);
 
-// The final's rows for the sweep. Returns 0 unless every one has a ratio.
-enum { MOST_SWEPT = 64 };
+// The final's rows for the sweep of the lowest seed at which every shape has a ratio, or none.
+enum { MOST_SWEPT = 64, LAST_PLOTTED_SEED = 99 };
 size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]);

@@ -4,8 +4,6 @@
 #include "harness/check/trial.h"
 #include "harness/results/row.h"
 
-enum { PLOTTED_SWEEP = 1 }; // the seed of the sweep that the reports know as one
-
 // The rows of "full", "models" or "formats". Null if the case has no such suite.
 const target *targets_of(const study *of, const char *suite);
 
