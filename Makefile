@@ -35,11 +35,11 @@ else
 endif
 
 record: TO ?= $(addprefix results/as-sm_,$(AS_ARCH:sm_%=%))
-record: driver toolkit ## TO=results/my-card [PARTS="suites probes"]: everything that a published card has; or AS_ARCH=86: the ladders
+record: driver toolkit ## TO=results/my-card [PARTS="suites probes"]: everything that a published card has; or AS_ARCH=86: the products' ladders
 	@test -n '$(TO)' || { echo 'make record needs a folder, as in TO=results/rtx-4090' >&2; exit 2; }
 	@test -n '$(HAVE_GPU)' || { echo 'make record needs a GPU, and none can be used here.' >&2; exit 2; }
 	$(BUILD) gpu
-	@CLOCK='$(CLOCK)' AS_ARCH='$(AS_ARCH)' $(SCRIPTS)/record.sh build/gpu/casebook '$(TO)' $(PARTS)
+	@CLOCK='$(CLOCK)' AS_ARCH='$(AS_ARCH)' SEED='$(SEED)' $(SCRIPTS)/record.sh build/gpu/casebook '$(TO)' $(PARTS)
 
 test: toolkit ## run the tests on the CPU model, and on the GPU if there is one
 	$(NEED) criterion mpfr gnuplot

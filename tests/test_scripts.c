@@ -185,14 +185,20 @@ Test(scripts, record_locks_only_if_asked_and_goes_on_after_a_failure) {
     run_expecting(0, "rm calls; harness/scripts/record.sh ./program to formats");
     cr_assert_str_eq(text_of("calls"), "bench gemm/final --suite formats --isolated --out to\n"
                                        "bench conv/final --suite formats --isolated --out to\n");
+    run_expecting(0, "rm calls; SEED=7 harness/scripts/record.sh ./program to sweep-conv");
+    cr_assert_str_eq(text_of("calls"),
+                     "bench conv/final --suite sweep --isolated --seed=7 --out to\n");
     assert_refusal(2, "harness/scripts/record.sh ./program to everything", "there is no part");
 }
 
-Test(scripts, record_as_another_card_times_the_ladders_unless_parts_are_named) {
+Test(scripts, record_as_another_card_times_the_products_unless_parts_are_named) {
     write_file("program", "#!/bin/sh\necho \"$*\" >>calls\n");
     run_expecting(
         0, "chmod +x program && export AS_ARCH=86 && harness/scripts/record.sh ./program to && "
            "harness/scripts/record.sh ./program to probes");
     cr_assert_str_eq(text_of("calls"),
-                     "bench --isolated --as-arch=86 --out to\nprobe --as-arch=86 --out to\n");
+                     "bench gemm --isolated --as-arch=86 --out to\n"
+                     "bench conv --isolated --as-arch=86 --out to\n"
+                     "bench gemm/final m=8192 n=2304 k=768 --isolated --as-arch=86 --out to\n"
+                     "probe --as-arch=86 --out to\n");
 }

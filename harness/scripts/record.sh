@@ -1,7 +1,8 @@
 #!/bin/sh
 # record.sh PROGRAM FOLDER [PART ...]: measures what a published folder holds.
 # CLOCK, if set, is an option such as --lock-clocks. A step that fails does not stop the rest.
-# AS_ARCH, if set, is the card to imitate, and the default is then the ladders alone.
+# AS_ARCH, if set, is the card to imitate, and the default is then the products alone.
+# SEED, if set, draws the sweeps.
 set -u
 program=$1
 folder=$2
@@ -11,6 +12,12 @@ status=0
 
 run() { "$program" "$@" ${AS_ARCH:+"--as-arch=$AS_ARCH"} --out "$folder" || status=1; }
 bench() { run bench "$@" ${CLOCK:+"$CLOCK"}; }
+
+# What a generation's instructions change. The short K shows the cost of a tile's start and end.
+time_products() {
+    for name in gemm conv; do bench $name --isolated; done
+    bench gemm/final m=8192 n=2304 k=768 --isolated
+}
 
 time_models() {
     for name in gemm transpose reduce conv; do bench $name/final --suite models --isolated; done
@@ -81,22 +88,23 @@ trace_the_hang() {
     esac
 }
 
-[ $# != 0 ] || [ -z "${AS_ARCH:-}" ] || set -- ladders
+[ $# != 0 ] || [ -z "${AS_ARCH:-}" ] || set -- products
 [ $# != 0 ] || set -- suites without sweep-gemm sweep-transpose sweep-reduce sweep-conv probes profiles hang sanitizers
 for part; do
     case $part in
     ladders) bench --isolated ;;
+    products) time_products ;;
     models) time_models ;;
     formats) time_formats ;;
     suites) time_suites ;;
     without) time_parts ;;
-    sweep-*) bench "${part#sweep-}/final" --suite sweep --isolated ;;
+    sweep-*) bench "${part#sweep-}/final" --suite sweep --isolated ${SEED:+"--seed=$SEED"} ;;
     probes) run probe ${CLOCK:+"$CLOCK"} ;;
     profiles) profile_ladders ;;
     hang) trace_the_hang ;;
     sanitizers) run sanitize ;;
     *)
-        echo "there is no part '$part'; give ladders, models, formats, suites, without, sweep-CASE, probes, profiles, hang or sanitizers" >&2
+        echo "there is no part '$part'; give ladders, products, models, formats, suites, without, sweep-CASE, probes, profiles, hang or sanitizers" >&2
         exit 2
         ;;
     esac
