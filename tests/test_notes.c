@@ -114,18 +114,18 @@ Test(notes, the_ladder_shows_each_showcase_beside_its_parent_and_the_sweep_names
 Test(notes, a_new_folder_joins_the_cards_chapter_and_its_plots) {
     skip_without("gnuplot");
     run_expecting(0,
-                  "cp -r results/h200 results/new-card && cp -r results/h200 results/as-sm_86 && "
-                  "echo 'imitates: sm_86' >>results/as-sm_86/machine.txt && "
+                  "cp -r results/h200 results/new-card && cp -r results/h200 results/as-sm_89 && "
+                  "echo 'imitates: sm_89' >>results/as-sm_89/machine.txt && "
                   "casebook report --page notes/cards.md");
     const char *chapter = text_of("notes/cards.md");
     assert_contains(chapter, "| new-card | NVIDIA H200 | 132 |");
     assert_contains(chapter, "| new-card: ratio |");
-    assert_contains(chapter, "| in as-sm_86 (one chip held to sm_86's instructions)");
+    assert_contains(chapter, "| in as-sm_89 (one chip held to sm_89's instructions)");
     static const char *const plots[] = {"gemm-compare.svg", "probe-cache.svg"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         const path plot = path_of("results/side-by-side/%s", plots[i]);
         assert_contains(text_of("notes/cards.md"), plot.text);
         assert_contains(text_of(plot.text), "new-card");
-        assert_contains(text_of(plot.text), "as-sm_86 (one chip held to sm_86");
+        assert_contains(text_of(plot.text), "as-sm_89 (one chip held to sm_89");
     }
 }
