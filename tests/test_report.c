@@ -146,8 +146,9 @@ Test(report, a_page_can_hold_the_headline_and_part_of_a_digest) {
                "<!-- generated: headline card -->\n<!-- end generated -->\n"
                "<!-- generated: quote card digest.txt stalls,bank -->\n<!-- end generated -->\n");
     run_expecting(0, "toy report --page page.md");
-    assert_contains(text_of("page.md"), "| toy | rows=2 columns=256 | card, clock free | 0.0256 "
-                                        "GB/s | 1.250 of ToyLib | 75% | 1.250 | 1.250 |");
+    assert_contains(text_of("page.md"),
+                    "| toy | card, clock free | ToyLib | 1.250 on 2 shapes | 1.250 at rows=2 "
+                    "columns=64 | 75%, 0.0256 GB/s at rows=2 columns=256 |");
     assert_contains(text_of("page.md"), "```text\nstalls y\n  more\n```\n");
 }
 
@@ -156,14 +157,19 @@ Test(report, a_page_can_set_cards_side_by_side_with_their_losses) {
     run_expecting(0, "export TOY_SCALE=2; toy bench --out results/slow && toy bench final --suite "
                      "full --out results/slow");
     run_expecting(0, "sed -i '/rows=4 /s/,1.25,/,0.8,/' results/slow/toy.csv");
-    write_file("page.md", "<!-- generated: headline card,slow -->\n<!-- end generated -->\n"
+    write_file("page.md", "<!-- generated: headline slow,card -->\n<!-- end generated -->\n"
                           "<!-- generated: losses card,slow -->\n<!-- end generated -->\n"
+                          "<!-- generated: losses card,slow other -->\n<!-- end generated -->\n"
                           "<!-- generated: steps card,slow toy -->\n<!-- end generated -->\n");
     const char *page =
         run_expecting(0, "toy report --page page.md >/dev/null && tr -s ' ' <page.md")->output;
-    assert_contains(page, "| slow, clock free | 0.0128 GB/s |");
-    assert_contains(page, "| toy | rows=4 columns=64 | 1.250 | 75% | 0.800 | 75% |");
+    assert_contains(page, "| toy | card, clock free | ToyLib | 1.250 on 2 shapes | 1.250 at rows=2 "
+                          "columns=64 | 75%, 0.0256 GB/s at rows=2 columns=256 |\n| toy | slow, "
+                          "clock free | ToyLib | 1.000 on 2 shapes | 0.800 at rows=4 columns=64 |");
+    assert_contains(
+        page, "| toy | rows=4 columns=64 | mean | back to back | 160.0 | 1.250 | 320.0 | 0.800 |");
     assert_lacks(page, "| toy | rows=2 columns=64 |");
+    assert_contains(page, "losses card,slow other -->\nNone.");
     assert_contains(page, "| 01_buggy to 99_final | 2.50x pays | 2.50x pays | agree |");
 }
 

@@ -59,7 +59,7 @@ static void write_of_case(FILE *to, const char *kind, const comparison *from, ch
     close_view(&of);
 }
 
-//     quote RUN FILE [TOPICS]    headline RUNS    losses RUNS    probe RUNS NAME/PANEL
+//     quote RUN FILE [TOPICS]    headline RUNS    losses RUNS [CASE]    probe RUNS NAME/PANEL
 //     cards RUNS    steps RUNS CASE
 static void write_block(FILE *to, const char *kind, const comparison *from, char *subject,
                         const char *topics) {
@@ -68,7 +68,7 @@ static void write_block(FILE *to, const char *kind, const comparison *from, char
     } else if (same_text(kind, "headline")) {
         write_headline(to, from->runs, from->count);
     } else if (same_text(kind, "losses")) {
-        write_losses(to, from->runs, from->count);
+        write_losses(to, from->runs, from->count, subject);
     } else if (same_text(kind, "cards")) {
         write_cards(to, from->runs, from->count);
     } else if (same_text(kind, "steps")) {
@@ -95,7 +95,7 @@ static bool fill_block(FILE *to, const char *request, const run *runs, size_t co
     char names[128];
     char subject[256] = "";
     char topics[128] = "";
-    if (sscanf(request, "%31s %127s %255[^ >] %127[a-z,]", kind, names, subject, topics) < 2)
+    if (sscanf(request, "%31s %127s %255s %127[a-z,]", kind, names, subject, topics) < 2)
         return false;
     run *named = NULL;
     size_t found = 0;
@@ -127,13 +127,14 @@ static path root_of(const char *page) {
 static bool answer(FILE *to, const char *opening, const char *page, const run *runs, size_t count,
                    failure *why) {
     const char *request = opening + strlen(OPENING);
+    const int length = (int)(strlen(request) - (ends_with(request, "-->") ? strlen("-->") : 0));
+    const path words = path_of("%.*s", length, request);
     if (!is_excerpt(request))
         return write_recorded(to, request, runs, count) || write_parts(to, request) ||
-               write_regrets(to, request) || fill_block(to, request, runs, count) ||
+               write_regrets(to, request) || fill_block(to, words.text, runs, count) ||
                fail(why, EXIT_BAD_INPUT,
                     "the results have nothing for this block; record it, or remove the block");
-    const int length = (int)(strlen(request) - (ends_with(request, "-->") ? strlen("-->") : 0));
-    return write_excerpt(to, path_of("%.*s", length, request).text, root_of(page).text, why);
+    return write_excerpt(to, words.text, root_of(page).text, why);
 }
 
 static bool rewrite(FILE *to, const char *page, char *text, const run *runs, size_t count,

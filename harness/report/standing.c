@@ -1,109 +1,130 @@
 #include "harness/report/standing.h"
 
 #include "harness/base/text.h"
-#include "harness/report/lineup.h"
+#include "harness/report/comparison.h"
 #include "harness/report/markdown.h"
 #include "harness/timing/suite.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_of_a_suite(const row *of) {
-    return is_timed(of) && is_final(of) && !is_duel(of) &&
-           target_at(find_study(of->case_name), of->shape);
+static bool meets_the_vendor(const row *of) {
+    return is_timed(of) && is_final(of) && !is_duel(of) && of->ratio > 0;
 }
 
-static void write_final(FILE *to, const view *of) {
-    const row *final = of->top;
+// Over one suite, or with null over all three.
+static tally tally_of_suite(const view *of, const char *suite) {
+    tally found = {0};
+    for (const row *each = of->begin; each < of->end; each++) {
+        const target *goal = target_at(of->study, each->shape);
+        if (meets_the_vendor(each) && is_standard(of, each) && goal &&
+            (!suite || is_in_suite(of->study, suite, goal->group)))
+            add_to_tally(&found, each);
+    }
+    return found;
+}
+
+// A product's mean leaves out the shapes at which the vendor falls off a cliff.
+static tally typical_tally(const view *of) {
     const tally models = tally_of_group(of, "models"), round = tally_of_group(of, "mean");
-    double least = NAN;
-    for (const row *each = of->begin; each < of->end; each++)
-        if (is_of_a_suite(each) && is_standard(of, each))
-            least = fmin(least, each->ratio);
+    return models.count ? models : round.count ? round : tally_of_suite(of, "full");
+}
+
+typedef struct standing {
+    const run *run;
+    const row *top;
+    tally typical, all;
+} standing;
+
+static int strongest_first(const void *a, const void *b) {
+    const double first = fmax(mean_of(&((const standing *)a)->typical), 0);
+    const double second = fmax(mean_of(&((const standing *)b)->typical), 0);
+    return (first < second) - (first > second);
+}
+
+static void write_standing(FILE *to, const standing *of) {
+    const row *top = of->top, *worst = &of->all.worst;
     WRITE_CELLS(
-        to, final->case_name, shape_of(final).text,
-        path_of("%s, clock %s", label_of(of->run).text, final->clock).text,
-        path_of("%s %s", figure_of(speed_of(final, final->median_us)).text, speed_unit_of(final))
-            .text,
-        path_of("%s of %s", ratio_of(final->ratio).text, baseline_name_of(final).text).text,
-        percent_of(final->limit_share).text,
-        ratio_of(mean_of(models.count ? &models : &round)).text, ratio_of(least).text);
+        to, top->case_name, path_of("%s, clock %s", label_of(of->run).text, top->clock).text,
+        path_of("%s%s", baseline_name_of(top).text, setting_of(top).text).text,
+        path_of("%s on %zu shapes", ratio_of(mean_of(&of->typical)).text, of->typical.count).text,
+        of->all.count ? path_of("%s at %s", ratio_of(worst->ratio).text, worst->shape).text : "-",
+        path_of("%s, %s %s at %s", percent_of(top->limit_share).text,
+                figure_of(speed_of(top, top->median_us)).text, speed_unit_of(top), top->shape)
+            .text);
 }
 
 void write_headline(FILE *to, const run *runs, size_t count) {
-    WRITE_CELLS(to, "Final", "Shape", "Card", "Speed", "Of the baseline", "Of the limit",
-                "Suite: mean ratio", "Least ratio");
-    write_rule(to, "lllrrrrr");
-    const comparison all = {runs, count};
-    const name_list cases = cases_in(&all);
-    for (size_t i = 0; i < cases.count; i++) {
-        lineup found = line_up(&all, cases.names[i]);
-        for (const view *each = found.views; each < found.views + found.count; each++)
-            if (is_final(each->top))
-                write_final(to, each);
-        close_lineup(&found);
-    }
+    standing *lines = NULL;
+    size_t lined = 0;
+    for (const run *in = runs; in < runs + count; in++)
+        for (view each = {in}; next_view(&each);)
+            if (each.top && is_final(each.top))
+                *PUSH(lines, lined) = (standing){.run = in,
+                                                 .top = each.top,
+                                                 .typical = typical_tally(&each),
+                                                 .all = tally_of_suite(&each, NULL)};
+    if (lined == 0)
+        return;
+    qsort(lines, lined, sizeof *lines, strongest_first);
+    WRITE_CELLS(to, "Final", "Card", "Against", "Mean ratio", "Least ratio", "Of the limit");
+    write_rule(to, "llllll");
+    for (size_t i = 0; i < lined; i++)
+        write_standing(to, &lines[i]);
+    free(lines);
 }
 
-// The run's standard row for the same attempt and shape, or null.
-static const row *row_of_run(const lineup *among, const run *in, const row *of) {
-    for (const view *each = among->views; each < among->views + among->count; each++)
-        if (each->run == in)
-            return rung_in(each, of);
-    return NULL;
-}
-
-static bool is_first_loss(const lineup *among, const view *owner, const row *of) {
-    for (const view *each = among->views; each < owner; each++)
-        if (rung_in(each, of) && rung_in(each, of)->ratio < 1)
+static bool is_first_loss(const run *runs, const run *owner, const row *of) {
+    for (const run *each = runs; each < owner; each++)
+        if (counterpart(each, of) && counterpart(each, of)->ratio < 1)
             return false;
-    return is_of_a_suite(of) && is_standard(owner, of) && of->ratio < 1;
+    return meets_the_vendor(of) && of->ratio < 1;
 }
 
-static int in_order(const void *a, const void *b) {
-    return compare_rows(*(const row *const *)a, *(const row *const *)b);
+static int worst_first(const void *a, const void *b) {
+    const row *first = *(const row *const *)a, *second = *(const row *const *)b;
+    return first->ratio != second->ratio ? (first->ratio > second->ratio ? 1 : -1)
+                                         : compare_rows(first, second);
 }
 
-static void add_losses(grid_of_text *table, const comparison *all, const lineup *found) {
-    const row **losses = NULL;
-    size_t count = 0;
-    for (const view *owner = found->views; owner < found->views + found->count; owner++)
-        for (const row *each = owner->begin; each < owner->end; each++)
-            if (is_first_loss(found, owner, each))
-                *PUSH(losses, count) = each;
-    if (count > 0)
-        qsort((void *)losses, count, sizeof(row *), in_order);
-    for (size_t i = 0; i < count; i++) {
-        add_cell(table, "%s", losses[i]->case_name);
-        add_cell(table, "%s", losses[i]->shape);
-        for (const run *each = all->runs; each < all->runs + all->count; each++) {
-            const row *own = row_of_run(found, each, losses[i]);
-            add_cell(table, "%s", ratio_of(own ? own->ratio : NAN).text);
-            add_cell(table, "%s", percent_of(own ? own->limit_share : NAN).text);
-        }
+static void add_loss(grid_of_text *table, const run *runs, size_t count, const row *loss) {
+    const target *goal = target_at(find_study(loss->case_name), loss->shape);
+    add_cell(table, "%s", loss->case_name);
+    add_cell(table, "%s", loss->shape);
+    add_cell(table, "%s", goal ? goal->group : "-");
+    add_cell(table, "%s", timing_in_words(timing_of(loss)));
+    for (const run *each = runs; each < runs + count; each++) {
+        const row *own = counterpart(each, loss);
+        add_cell(table, "%s", figure_of(own ? own->median_us : NAN).text);
+        add_cell(table, "%s", ratio_of(own ? own->ratio : NAN).text);
     }
-    free((void *)losses);
 }
 
-void write_losses(FILE *to, const run *runs, size_t count) {
+void write_losses(FILE *to, const run *runs, size_t count, const char *case_name) {
+    const row **losses = NULL;
+    size_t lost = 0;
     grid_of_text table = {0};
     add_cell(&table, "final");
     add_cell(&table, "shape");
-    for (const run *each = runs; each < runs + count; each++) {
-        add_cell(&table, "%s: ratio", label_of(each).text);
-        add_cell(&table, "of limit");
+    add_cell(&table, "group");
+    add_cell(&table, "timing");
+    for (const run *in = runs; in < runs + count; in++) {
+        add_cell(&table, "%s: µs", label_of(in).text);
+        add_cell(&table, "ratio");
+        for (const row *each = in->rows; each < in->rows + in->count; each++)
+            if ((!*case_name || same_text(each->case_name, case_name)) &&
+                is_first_loss(runs, in, each))
+                *PUSH(losses, lost) = each;
     }
     table.columns = table.count;
-    const comparison all = {runs, count};
-    const name_list cases = cases_in(&all);
-    for (size_t i = 0; i < cases.count; i++) {
-        lineup found = line_up(&all, cases.names[i]);
-        add_losses(&table, &all, &found);
-        close_lineup(&found);
-    }
-    if (table.count == table.columns)
+    if (lost > 0)
+        qsort((void *)losses, lost, sizeof(row *), worst_first);
+    else
         fputs("None.\n", to);
+    for (size_t i = 0; i < lost; i++)
+        add_loss(&table, runs, count, losses[i]);
     write_aligned(to, &table);
+    free((void *)losses);
 }
 
 static void write_card(FILE *to, const run *of) {
