@@ -81,3 +81,13 @@ geometry geometry_of(const cb_conv2d_args *args) {
     find_geometry(args, &found);
     return found;
 }
+
+int tap_period(window_axis axis) {
+    int divisor = axis.stride; // becomes the greatest that the dilation shares
+    for (int other = axis.dilation; other != 0;) {
+        const int rest = divisor % other;
+        divisor = other;
+        other = rest;
+    }
+    return axis.stride / divisor;
+}

@@ -23,4 +23,7 @@ cb_status find_geometry(const cb_conv2d_args *args, geometry *found);
 // For arguments that find_geometry() has accepted before.
 geometry geometry_of(const cb_conv2d_args *args);
 
+// Taps that lie this many apart read the same pixels, for different outputs.
+int tap_period(window_axis axis);
+
 END_C

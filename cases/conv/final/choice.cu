@@ -4,7 +4,6 @@
 #include "conv/final/paths.cuh"
 
 #include <math.h>
-#include <numeric>
 
 // TMA's coordinates have 32 bits and its pitches 40.
 static bool is_within_tma_range(const cb_context *context, const conv_problem &job) {
@@ -16,8 +15,7 @@ static bool is_within_tma_range(const cb_context *context, const conv_problem &j
 
 // At a stride that is longer than the taps fill, some rows or columns are never read.
 static double pixels_read(const window_axis &axis) {
-    const int phases = axis.stride / std::gcd(axis.stride, axis.dilation);
-    return (double)axis.size * (double)lesser(axis.taps, phases) / axis.stride;
+    return (double)axis.size * (double)lesser(axis.taps, tap_period(axis)) / axis.stride;
 }
 
 // The windows go to the wgmma engine if they can, or else to the mma.sync one, or to neither.
@@ -27,6 +25,7 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
                         suits_pixel_map(job.down) && suits_pixel_map(job.across),
                by_cp_async =
                    context->arch >= AMPERE && has_whole_chunks(job) && job.depth <= 1 << 30;
+    const bool pads_taps = by_tma && !is_plain_product(job);
     const double inputs =
         (double)job.images * pixels_read(job.down) * pixels_read(job.across) * job.channels;
     const int alignment = row_alignment(nullptr, job.channels * (int64_t)sizeof(bf16));
@@ -35,9 +34,8 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
                   .alignment = alignment,
                   .is_gathered = !(by_tma && is_plain_product(job))},
             .b = {.extent = job.filters, .is_k_major = true, .alignment = alignment},
-            .k = by_tma && !is_plain_product(job)
-                     ? job.down.taps * job.across.taps * round_up(job.channels, K_TILE)
-                     : job.depth,
+            .k = pads_taps ? job.down.taps * job.across.taps * round_up(job.channels, K_TILE)
+                           : job.depth,
             .input_bytes = (inputs + (double)job.filters * (double)job.depth) * sizeof(bf16),
             .store = store_path_for(job.out, job.type),
             .output_bytes = sizeof(bf16),
@@ -46,7 +44,7 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
             .is_smooth = is_smooth(job.out.activation),
             .is_direct_only = !by_cp_async,
             .menu = by_tma ? EVERY_TILE : NO_WGMMA_TILE,
-            .channels = by_tma && !is_plain_product(job) ? job.channels : 0};
+            .channels = pads_taps ? job.channels : 0};
 }
 
 static bool suits_halos_store(const conv_problem &job) {

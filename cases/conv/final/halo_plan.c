@@ -9,9 +9,7 @@ static int halo_of(tap_runs runs) {
 // Runs of about equal length, with a halo of at most `most_halo` pixels. Multiplies *passes by
 // their number.
 static tap_runs cut_taps(window_axis axis, int most_halo, int *passes) {
-    int period = 1;
-    while ((int64_t)period * axis.dilation % axis.stride != 0)
-        period++;
+    const int period = tap_period(axis);
     const int64_t shift = (int64_t)period * axis.dilation / axis.stride,
                   taps = ceil_div(axis.taps, period),
                   span = ceil_div(taps, ceil_div(taps, 1 + most_halo / shift));
@@ -135,7 +133,7 @@ static counted_work work_of(const cb_context *context, const geometry *of, const
                              ? (double)(round_up(plan->patch_rows, BUILT_ROWS) *
                                         round_up(plan->pitch, BUILT_COLUMNS) * K_TILE_BYTES)
                              : plan->patch_rows * plan->pitch * of->channels * 2 / slabs,
-                 filters = (double)(lesser(of->filters, HALO_FILTERS) * of->depth * 2);
+                 filters = (double)(plan->filter_rows * of->depth * 2);
     const bool streams = plan->path == STREAMED_HALO_PATH;
     const int64_t blocks = plan->blocks * ceil_div(of->filters, HALO_FILTERS);
     return (counted_work){.first_bytes = patch + !streams * filters,
