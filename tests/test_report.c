@@ -118,6 +118,7 @@ Test(report, a_page_can_await_a_suite) {
 }
 
 Test(report, a_page_cannot_await_what_does_not_exist) {
+    skip_without("gnuplot");
     static const char *const SUBJECTS[] = {"toy/77", "toy/01x", "toy/nonsense", "none/01"};
     record_a_run();
     for (size_t i = 0; i < COUNT_OF(SUBJECTS); i++) {
