@@ -100,15 +100,15 @@ Test(notes, the_published_plots_mark_their_limits) {
 
 Test(notes, the_ladder_shows_each_showcase_beside_its_parent_and_the_sweep_names_its_losses) {
     skip_without("gnuplot");
-    run_expecting(0, "casebook report results/h100-2");
-    const char *ladder = text_of("results/h100-2/gemm-ladder.svg");
+    run_expecting(0, "casebook report results/h200");
+    const char *ladder = text_of("results/h200/gemm-ladder.svg");
     for (int number = 17; number <= 28; number++)
         assert_contains(ladder, path_of(">%d_", number).text);
     assert_contains(ladder, "× the speed of 23_one_wave<");
     assert_contains(ladder, "12_warp_specialised refuses this shape");
     assert_contains(ladder, "m=8 n=2304 k=768, back to back: ");
-    assert_contains(text_of("results/h100-2/README.md"), "| 23_one_wave | m=1024 n=1024 k=1024 |");
-    assert_contains(text_of("results/h100-2/gemm-sweep.svg"), "m=13438 n=217 k=13<");
+    assert_contains(text_of("results/h200/README.md"), "| 23_one_wave | m=1024 n=1024 k=1024 |");
+    assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=15829 n=1 k=21<");
 }
 
 Test(notes, a_new_folder_joins_the_cards_chapter_and_its_plots) {
@@ -119,7 +119,7 @@ Test(notes, a_new_folder_joins_the_cards_chapter_and_its_plots) {
                   "casebook report --page notes/cards.md");
     const char *chapter = text_of("notes/cards.md");
     assert_contains(chapter, "| new-card | NVIDIA H200 | 132 |");
-    assert_contains(chapter, "| new-card: ratio |");
+    assert_contains(chapter, "| new-card: µs |");
     assert_contains(chapter, "| in as-sm_89 (one chip held to sm_89's instructions)");
     static const char *const plots[] = {"gemm-compare.svg", "probe-cache.svg"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {

@@ -149,8 +149,8 @@ static const char *page_with(const char *request) {
     write_file("page.md",
                path_of("<!-- generated: %s -->\n<!-- end generated -->\n", request).text);
     run_expecting(
-        0, "mkdir -p results/card && cp \"$SOURCE\"/results/h100-2/machine.txt "
-           "\"$SOURCE\"/results/h100-2/gemm.csv results/card && casebook report --page page.md");
+        0, "mkdir -p results/card && cp \"$SOURCE\"/results/h200/machine.txt "
+           "\"$SOURCE\"/results/h200/gemm.csv results/card && casebook report --page page.md");
     return text_of("page.md");
 }
 
