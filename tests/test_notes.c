@@ -94,6 +94,7 @@ Test(notes, the_published_plots_mark_their_limits) {
     skip_without("gnuplot");
     run_expecting(0, "rm results/h200/*.svg results/h200/probes/*.svg && casebook report");
     assert_contains(text_of("results/h200/gemm-roofline.svg"), "Ceiling: arithmetic");
+    assert_contains(text_of("results/as-sm_80/gemm-roofline.svg"), "GB/s on 2 MB.");
     assert_contains(text_of("results/h200/reduce-roofline.svg"), "Slope: the shortest call");
     assert_contains(text_of("results/h200/probes/cache.svg"), ">DRAM<");
 }

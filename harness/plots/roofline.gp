@@ -1,6 +1,6 @@
-# Needs: heading, unit, baseline_name, baseline, baseline_x, slope, ceiling, has_arithmetic, count,
-# name, across and speed [count] with the fastest first, and $points with the columns intensity,
-# speed, and whether the row is the final's.
+# Needs: heading, unit, baseline_name, baseline, baseline_x, slope, slope_bytes, ceiling,
+# has_arithmetic, count, name, across and speed [count] with the fastest first, and $points with the
+# columns intensity, speed, and whether the row is the final's.
 eval svg(820, larger(440, 150 + 17 * count))
 smaller(a, b) = a < b ? a : b
 
@@ -25,9 +25,9 @@ set bmargin 6
 set key at screen 0.5, screen 0.01 center bottom horizontal Left reverse samplen 3
 
 roof(x) = smaller(slope * x, ceiling)
-slope_text = has_arithmetic ? sprintf('memory, %.0f GB/s', 1e3 * slope) : sprintf('the shortest call, %.1f µs', 1e-3 / slope)
+slope_text = has_arithmetic ? sprintf('memory, %.0f GB/s on %.0f MB', 1e3 * slope, slope_bytes / 1e6) : sprintf('the shortest call, %.1f µs', 1e-3 / slope)
 ceiling_text = sprintf('%s, %.0f %s', has_arithmetic ? 'arithmetic' : 'memory', ceiling, unit)
-set label 'Slope: '.slope_text.'.  Ceiling: '.ceiling_text.'.' at graph 0.02, first ceiling offset 0, 0.9
+set label 'Slope: '.slope_text.'.  Ceiling: '.ceiling_text.'.' at graph 0.02, first ceiling offset 0, 1.2
 
 # The names stand in the margin in order of speed, each with a line to its point.
 do for [i = 1:count] {

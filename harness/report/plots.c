@@ -234,16 +234,20 @@ static double intensity_of(const row *of) {
 
 typedef struct roof {
     double slope, ceiling; // speed for each unit of intensity, and speed
+    double slope_bytes; // of the call that gave the slope: a short one cannot reach memory's speed
 } roof;
 
 // The best limits that the case's rows measured. Arithmetic is that of the ladder's own format.
 static roof roof_of(const view *of) {
-    roof best = {0, plotted_speed(of->top, of->top->limit_us)};
+    roof best = {.ceiling = plotted_speed(of->top, of->top->limit_us)};
     for (const row *each = of->begin; each < of->end; each++) {
         const double limit = plotted_speed(each, each->limit_us);
         if (!is_standard(of, each) || !same_text(each->limit, "memory") || each->devices > 1)
             continue;
-        best.slope = fmax(best.slope, limit / intensity_of(each));
+        if (limit / intensity_of(each) > best.slope) {
+            best.slope = limit / intensity_of(each);
+            best.slope_bytes = each->bytes;
+        }
         best.ceiling = each->flops > 0 ? best.ceiling : fmax(best.ceiling, limit);
     }
     return best;
@@ -281,6 +285,7 @@ drawing plot_roofline(const view *of, const char *file, failure *why) {
     fprintf(to, "slope = %e\nceiling = %e\nhas_arithmetic = %d\nbaseline = %e\nbaseline_x = %e\n",
             above.slope, above.ceiling, of->top->flops > 0,
             plotted_speed(of->top, of->top->baseline_us), intensity_of(of->top));
+    fprintf(to, "slope_bytes = %e\n", above.slope_bytes);
     fprintf(to, "count = %zu\narray name[count]\narray across[count]\narray speed[count]\n", count);
     for (size_t i = 0; i < count; i++) {
         set_text(to, "name", i + 1, rungs[i]->attempt);
