@@ -174,6 +174,24 @@ Test(report, a_page_can_set_cards_side_by_side_with_their_losses) {
     assert_contains(page, "| 01_buggy to 99_final | 2.50x pays | 2.50x pays | agree |");
 }
 
+Test(report, a_topic_picks_among_the_other_rows) {
+    record_a_run();
+    run_expecting(0, "toy bench toy/01 rows=2 columns=256 --sustained --out results/card && "
+                     "toy bench final rows=2 columns=256 --against toy/01 --out results/card");
+    static const char *const topics[][3] = {{"sustained", "| 01_buggy |", "| 99_final |"},
+                                            {"99", "| 99_final |", "| 01_buggy | rows"},
+                                            {"buggy", "| 99_final |", "| 01_buggy | rows"}};
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        write_file("page.md",
+                   path_of("<!-- generated: others card toy/%s -->\n<!-- end generated -->\n",
+                           topics[i][0])
+                       .text);
+        run_expecting(0, "toy=$(command -v toy); PATH=/nowhere $toy report --page page.md");
+        assert_contains(text_of("page.md"), topics[i][1]);
+        assert_lacks(text_of("page.md"), topics[i][2]);
+    }
+}
+
 #define HELD "(one chip held to sm_80's instructions)"
 
 Test(report, a_run_under_as_arch_is_labelled_in_every_table) {

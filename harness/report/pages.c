@@ -38,8 +38,8 @@ static void write_quote(FILE *to, const run *from, const char *name, const char 
     free(text);
 }
 
-//     ladder RUN CASE    final RUN CASE[/models]    others RUN CASE    sweep RUN CASE
-//     rung RUN CASE/NN    shapes RUN CASE/NN
+//     ladder RUN CASE    final RUN CASE[/models]    others RUN CASE[/TOPIC]
+//     sweep RUN CASE    rung RUN CASE/NN    shapes RUN CASE/NN
 static void write_of_case(FILE *to, const char *kind, const comparison *from, char *subject) {
     view of;
     if (!find_view(from->runs, strsep(&subject, "/"), &of))
@@ -53,7 +53,7 @@ static void write_of_case(FILE *to, const char *kind, const comparison *from, ch
     else if (same_text(kind, "sweep"))
         write_sweep_summary(to, &of);
     else if (same_text(kind, "others"))
-        write_other_table(to, &of);
+        write_other_table(to, &of, subject);
     else if (same_text(kind, "rung") && subject)
         write_rung(to, &of, (int)strtol(subject, NULL, 10), false);
     close_view(&of);

@@ -90,7 +90,7 @@ static bool write_run(FILE *to, const run *of, const char *out, const char *with
         end_block(to, &mark);
         write_sweep_summary(to, &each);
         end_block(to, &mark);
-        write_other_table(to, &each);
+        write_other_table(to, &each, NULL);
         end_block(to, &mark);
     }
     for (size_t i = 0; i < of->probe_count; i++)

@@ -194,10 +194,16 @@ void write_shapes_table(FILE *to, const view *of, int number, const char *suite)
         write_means(to, of, suite);
 }
 
-void write_other_table(FILE *to, const view *of) {
+static bool is_about(const row *of, const char *topic) {
+    return !topic || starts_with(of->attempt, topic) || same_text(of->timing, topic) ||
+           (is_duel(of) && ends_with(of->baseline, path_of("_%s", topic).text));
+}
+
+void write_other_table(FILE *to, const view *of, const char *topic) {
     bool begun = false;
     for (const row *each = of->begin; each < of->end; each++) {
-        if (!is_timed(each) || (is_standard(of, each) && !starts_with(each->attempt, "baseline")))
+        if (!is_timed(each) || !is_about(each, topic) ||
+            (is_standard(of, each) && !starts_with(each->attempt, "baseline")))
             continue;
         if (!begun) {
             if (is_imitation(&of->run->machine)) {

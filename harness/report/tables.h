@@ -22,7 +22,8 @@ bool write_rung(FILE *to, const view *of, int number, bool names_run);
 void write_shapes_table(FILE *to, const view *of, int number, const char *suite);
 
 // What the others leave out: the baseline against itself, duels and the other kinds of timing.
-void write_other_table(FILE *to, const view *of);
+// `topic` may be null, or keep those of one attempt ("28"), timing or special baseline ("padded").
+void write_other_table(FILE *to, const view *of, const char *topic);
 
 // One paragraph, if the whole sweep was run.
 void write_sweep_summary(FILE *to, const view *of);
