@@ -1,7 +1,7 @@
 // Parent:  09_async_ring, of which a card with 99 KiB of shared memory holds one block: one warp
 //          for each scheduler, whose tensor core idles whenever that warp copies or waits.
 // Change:  eight warps share the same tile and the same ring of 96 KiB, each with 64 x 32 sums.
-// Verdict: exact, with two warps for each scheduler, and half as many ldmatrix again. Not timed.
+// Verdict: two warps for each scheduler, but half as many ldmatrix again. Slower on Hopper.
 #include "common/swizzle.cuh"
 #include "gemm/ladder.cuh"
 

@@ -1,6 +1,6 @@
 // Parent:  29_eight_warps, which has no bias and no ReLU.
 // Change:  a second kernel applies both. To round only once, the sums reach it in fp32.
-// Verdict: exact, in two launches, and each output costs 10 bytes of traffic. Not timed.
+// Verdict: exact, in two launches, and each output costs 10 bytes of traffic.
 #include "gemm/eight_warps.cuh"
 
 constexpr int QUADS_A_BLOCK = 256;

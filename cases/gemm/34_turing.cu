@@ -1,7 +1,7 @@
 // Parent:  29_eight_warps, which needs three things that sm_75 lacks: bf16, cp.async and 96 KiB.
 // Change:  all three. The factors are fp16, each mma is half as deep, and the next K tile waits in
 //          registers, on its way to the other of two stages.
-// Verdict: exact, on the tensor cores of every card from sm_75 up. Not timed.
+// Verdict: exact, on the tensor cores of every card from sm_75 up.
 #include "common/study/product_inputs.h"
 #include "gemm/eight_warps.cuh"
 

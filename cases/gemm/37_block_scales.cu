@@ -1,7 +1,7 @@
 // Parent:  36_promotion, whose factors must all fit e4m3's range as they are.
 // Change:  each part is scaled as it is promoted. A has a scale for each row of a K tile, and B one
 //          for each 128 rows of it.
-// Verdict: exact on the same terms, with an FFMA in place of each FADD. Not timed.
+// Verdict: exact on the same terms, with an FFMA in place of each FADD.
 #include "gemm/e4m3_tile.cuh"
 
 constexpr int HALF_N = TILE_N / 2, PRODUCER_REGISTERS = 40, CONSUMER_REGISTERS = 232;
