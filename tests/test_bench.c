@@ -19,6 +19,17 @@ Test(bench, a_row_holds_the_fastest_candidate_the_ratio_the_limit_and_the_clock)
     assert_contains(text_of("out/machine.txt"), "ToyLib: 1.0\n");
 }
 
+Test(bench, a_batch_that_overfills_the_queue_is_halved_before_the_gate_is_given_up) {
+    run_expecting(0, "TOY_QUEUE_US=1500 toy bench toy/final " SMALL " --out out");
+    const row *timed = row_of("out/toy.csv", "99_final", SMALL);
+    cr_assert(timed->median_us == 160 && timed->calls == 6);
+    assert_lacks(timed->note, "not gated");
+    run_expecting(0, "TOY_QUEUE_US=500 toy bench toy/final " SMALL " --out out");
+    timed = row_of("out/toy.csv", "99_final", SMALL);
+    cr_assert(timed->median_us == 160 && timed->calls == 13);
+    assert_contains(timed->note, "not gated");
+}
+
 Test(bench, a_suite_times_the_exact_attempts_and_shows_the_failures) {
     run_expecting(0, "toy bench");
     cr_assert_eq(sheet_of("results/local/cpu-model/toy.csv")->count, 5);

@@ -59,11 +59,24 @@ static cb_status time_isolated(track *on, const runner *timed, lap *result) {
     return CB_SUCCESS;
 }
 
+// A gate also gives up if the batch overfills a stream's queue. Launch gaps would then count
+// against the very contender that is fast enough to get a long batch, so half the batch is tried
+// first.
+static cb_status time_in_stream(track *on, runner *timed, bool gated, lap *result) {
+    TRY(time_stream(on, timed, gated, result));
+    if (!gated || result->was_gated || timed->calls == 1)
+        return CB_SUCCESS;
+    timed->calls /= 2;
+    TRY(time_stream(on, timed, gated, result));
+    timed->most_calls = result->was_gated ? timed->calls : MOST_GATED_CALLS;
+    return CB_SUCCESS;
+}
+
 static cb_status time_batch(track *on, runner *timed, lap *result) {
     const bool gated = !timed->ungated && timed->calls <= MOST_GATED_CALLS;
     // The call that warms a contender up may do what no capture allows.
     TRY(on->timing == ISOLATED && timed->is_warm ? time_isolated(on, timed, result)
-                                                 : time_stream(on, timed, gated, result));
+                                                 : time_in_stream(on, timed, gated, result));
     if (!(result->microseconds > 0) || !isfinite(result->microseconds))
         return refuse(CB_CUDA_ERROR, "the timer read %g us, which is no time",
                       result->microseconds);
@@ -83,13 +96,13 @@ static cb_status resize_batch(track *on, runner *sized) {
     sized->estimate_us = timed.microseconds;
     sized->calls = on->timing == SUSTAINED
                        ? (int)fmin(ceil(SUSTAINED_BATCH_US / timed.microseconds), MOST_CALLS)
-                       : (int)fmin(ceil(burst_us / timed.microseconds), MOST_GATED_CALLS);
+                       : (int)fmin(ceil(burst_us / timed.microseconds), sized->most_calls);
     return CB_SUCCESS;
 }
 
 cb_status calibrate(track *on, contender who, runner *calibrated) {
     // The first call may load a kernel or grow a pool, and either would wait for a gate.
-    *calibrated = (runner){.who = who, .calls = 1, .ungated = true};
+    *calibrated = (runner){.who = who, .calls = 1, .most_calls = MOST_GATED_CALLS, .ungated = true};
     TRY(resize_batch(on, calibrated));
     calibrated->ungated = false;
     calibrated->is_warm = true;

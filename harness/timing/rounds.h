@@ -26,6 +26,7 @@ typedef struct runner {
     contender who;
     double estimate_us; // of one call
     int calls;          // in a batch
+    int most_calls;     // that the driver can queue behind a gate
     bool ungated;       // it does not let the host queue ahead
     bool is_warm;
     size_t rounds;

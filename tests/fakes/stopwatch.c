@@ -1,6 +1,7 @@
 // A stopwatch that reads the toy case's scripted clock. TOY_SCALE multiplies every time. The SM
 // clock is TOY_MHZ, or what the fake NVML has locked if that is lower, as under a power cap.
 // It dips by 5% in one lap of every TOY_DIP_EVERY, and is TOY_VENDOR_MHZ while the vendor runs.
+// A gate holds back at most TOY_QUEUE_US of calls.
 #include "harness/timing/stopwatch.h"
 
 #include "harness/base/files.h"
@@ -54,7 +55,9 @@ cb_status stopwatch_start(stopwatch *watch, bool gated) {
 }
 
 cb_status stopwatch_stop(stopwatch *watch, lap *timed) {
-    *timed = (lap){(toy_clock_us - watch->started) * setting("TOY_SCALE", 1), sm_mhz(), true};
+    const double took = toy_clock_us - watch->started;
+    *timed =
+        (lap){took * setting("TOY_SCALE", 1), sm_mhz(), took <= setting("TOY_QUEUE_US", INFINITY)};
     return status_of(cudaStreamSynchronize(watch->context->stream), "timing");
 }
 
