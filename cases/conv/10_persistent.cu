@@ -1,7 +1,7 @@
 // Parent:  08_tma_im2col, whose tiles are so short that much of each is starting and storing.
 // Change:  a block stays for all its tiles, so the producer runs ahead into the next one. As in
 //          gemm/16, a finished tile is only rounded, and leaves by TMA under the next one.
-// Verdict: the tensor cores stay busy from tile to tile.
+// Verdict: the tensor cores no longer wait for a tile's store, or for the next block to start.
 #include "conv/held_tile.cuh"
 
 struct shared_layout {

@@ -1,8 +1,8 @@
 // Parent:  12_shifted_taps, whose wgmma reads 4 KiB of shared memory in its 32 cycles.
 // Change:  the operands change places. With the filters as M and 128 pixels as N, it reads 6 KiB in
 //          64 cycles, and stmatrix turns the sums back.
-// Verdict: on paper, the operands need three quarters of shared memory's bandwidth. The tensor
-//          cores still have nothing to do while a tile is stored.
+// Verdict: no faster, though on paper the operands need only three quarters of shared memory's
+//          bandwidth. The tensor cores still have nothing to do while a tile is stored.
 #include "conv/haloed.cuh"
 
 constexpr int WIDTH = RUN / 2; // a warpgroup takes half of the run

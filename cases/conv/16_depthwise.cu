@@ -1,7 +1,7 @@
 // Parent:  01_direct, whose thread loads a value and a weight for every multiply-add.
 // Change:  for a layer with one filter a channel. A thread takes two channels of a run of eight
 //          outputs, loads each pixel under them once, and slides the taps over it in registers.
-// Verdict: 48 loads for 144 multiply-adds, instead of 288. But 18 are of scattered weights.
+// Verdict: 48 loads for 144 multiply-adds, instead of 288. Issue slots then limit it.
 #include "conv/ladder.cuh"
 
 constexpr int SIDE = 3, RUN = 8, THREADS = 256;

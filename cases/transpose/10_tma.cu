@@ -2,7 +2,7 @@
 // Change:  TMA loads and stores the tile. It cannot transpose, so the threads still do that, from
 //          one buffer in shared memory to another, four by four.
 // Verdict: slightly slower. The threads were never the limit. An SM holds six of these blocks
-//          instead of eight, so fewer bytes are in flight, which may be the cause.
+//          instead of eight, though that does not slow the final.
 #include "common/swizzle.cuh"
 #include "common/tensor_map.h"
 #include "transpose/ladder.cuh"
