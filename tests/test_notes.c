@@ -110,6 +110,8 @@ Test(notes, the_ladder_shows_each_showcase_beside_its_parent_and_the_sweep_names
     assert_contains(ladder, "m=8 n=2304 k=768, back to back: ");
     assert_contains(text_of("results/h200/README.md"), "| 23_one_wave | m=1024 n=1024 k=1024 |");
     assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=15829 n=1 k=21<");
+    assert_contains(text_of("results/h200/README.md"),
+                    "Over the sweep's 49 shapes"); // one is drawn twice
 }
 
 Test(notes, a_new_folder_joins_the_cards_chapter_and_its_plots) {
@@ -121,7 +123,7 @@ Test(notes, a_new_folder_joins_the_cards_chapter_and_its_plots) {
     const char *chapter = text_of("notes/cards.md");
     assert_contains(chapter, "| new-card | NVIDIA H200 | 132 |");
     assert_contains(chapter, "| new-card: µs |");
-    assert_contains(chapter, "| in as-sm_89 (one chip held to sm_89's instructions)");
+    assert_contains(chapter, "| as-sm_89 | NVIDIA H200 (one chip held to sm_89's instructions)");
     static const char *const plots[] = {"gemm-compare.svg", "probe-cache.svg"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         const path plot = path_of("results/side-by-side/%s", plots[i]);

@@ -210,6 +210,9 @@ Test(report, a_run_under_as_arch_is_labelled_in_every_table) {
         run_expecting(0, "toy=$(command -v toy); PATH=/nowhere $toy report --page page.md");
         assert_contains(text_of("page.md"), HELD);
     }
+    write_file("page.md", "<!-- generated: rung as-sm_80 toy/99 -->\n<!-- end generated -->\n");
+    run_expecting(0, "toy=$(command -v toy); PATH=/nowhere $toy report --page page.md");
+    assert_contains(text_of("page.md"), " --as-arch sm_80`");
     assert_contains(text_of("results/README.md"), "time by size (µs), CPU model " HELD ":");
     cr_assert_str_eq(run_expecting(0, "grep '^## ' results/README.md")->output,
                      "## card\n## as-sm_80 " HELD "\n## Side by side\n");

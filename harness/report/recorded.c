@@ -67,7 +67,7 @@ static bool write_measured(FILE *to, const char *case_name, const char *subject,
         return true;
     fputs("**No run is recorded.** ", to);
     if (rung)
-        write_command(to, rung, ISOLATED);
+        write_command(to, rung, ISOLATED, NULL);
     else
         fprintf(to, "`casebook bench %s/final --suite %s --isolated`", of->name, subject);
     fputc('\n', to);

@@ -94,10 +94,13 @@ static const row *rung_numbered(const view *of, int number) {
     return NULL;
 }
 
-void write_command(FILE *to, const entry *of, timing_kind timing) {
+void write_command(FILE *to, const entry *of, timing_kind timing, const machine *on) {
     const bool is_exact = of->attempt->expect == EXACT;
-    fprintf(to, "`casebook %s %s/%02d %s%s`", is_exact ? "bench" : "check", of->study->name,
+    fprintf(to, "`casebook %s %s/%02d %s%s", is_exact ? "bench" : "check", of->study->name,
             of->number, usual_shape(of), is_exact && timing == ISOLATED ? " --isolated" : "");
+    if (on && is_imitation(on))
+        write_plain(to, path_of(" --as-arch %s", fact_of(on, "imitates")).text);
+    fputc('`', to);
 }
 
 bool write_rung(FILE *to, const view *of, int number, bool names_run) {
@@ -128,7 +131,7 @@ bool write_rung(FILE *to, const view *of, int number, bool names_run) {
     write_plain(to, sentence);
     if (record) { // our own names, not the file's
         fputs(". ", to);
-        write_command(to, named, of->timing);
+        write_command(to, named, of->timing, &of->run->machine);
     }
     fputc('\n', to);
     return true;

@@ -11,8 +11,8 @@ void write_ladder_table(FILE *to, const view *of);
 // The attempts that pay at another shape, each beside its parent there. Nothing if there is none.
 void write_showcase_table(FILE *to, const view *of);
 
-// What repeats an attempt's measurement, or its failure.
-void write_command(FILE *to, const entry *of, timing_kind timing);
+// What repeats an attempt's measurement, or its failure. `on` may be null.
+void write_command(FILE *to, const entry *of, timing_kind timing, const machine *on);
 
 // One rung of either, as a sentence. Returns false if there is none with this number.
 bool write_rung(FILE *to, const view *of, int number, bool names_run);

@@ -102,11 +102,13 @@ path circumstances_of(const view *in, const row *of) {
                : path_of("%s, %s", shape_of(of).text, timing_in_words(timing_of(of)));
 }
 
+// A shape that is drawn twice has one row, and counts once.
 static size_t rows_of_seed(const view *of, uint64_t seed, const row *rows[MOST_SWEPT]) {
     size_t count = 0;
     char keys[SHAPE_TEXT];
-    for (; of->study && count < MOST_SWEPT && suite_shape(of->study, "sweep", seed, count, keys);
-         count++) {
+    for (size_t index = 0;
+         of->study && count < MOST_SWEPT && suite_shape(of->study, "sweep", seed, index, keys);
+         index++) {
         shape parsed;
         failure ignored;
         if (parse_shape(of->study, keys, &parsed, &ignored))
@@ -114,6 +116,10 @@ static size_t rows_of_seed(const view *of, uint64_t seed, const row *rows[MOST_S
         rows[count] = row_at(of, "99_final", keys);
         if (!rows[count] || !(rows[count]->ratio > 0))
             return 0;
+        size_t first = 0;
+        while (rows[first] != rows[count])
+            first++;
+        count += first == count;
     }
     return count;
 }
