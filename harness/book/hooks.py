@@ -137,8 +137,12 @@ def on_page_read_source(page: Page, config: MkDocsConfig) -> str:
 
 
 def on_page_content(html: str, **_: object) -> str:
-    """A figure leads to its own file, where it has the whole window."""
-    return re.sub(r'<p>(<img [^>]*src="([^"]*)"[^>]*>)</p>', r'<p class="figure"><a href="\2">\1</a></p>', html)
+    """A figure leads to its own file, where it has the whole window. Its description becomes its caption."""
+    return re.sub(
+        r'<p>(<img alt="([^"]*)" src="([^"]*)"[^>]*>)</p>',
+        r'<p class="figure"><a href="\3">\1</a></p><p class="caption" aria-hidden="true">\2</p>',
+        html,
+    )
 
 
 def on_post_build(config: MkDocsConfig) -> None:
