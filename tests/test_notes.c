@@ -99,15 +99,15 @@ Test(notes, the_published_plots_mark_their_limits) {
     assert_contains(text_of("results/h200/probes/cache.svg"), ">DRAM<");
 }
 
-Test(notes, the_ladder_shows_each_showcase_beside_its_parent_and_the_sweep_names_its_losses) {
+Test(notes, a_plot_shows_each_showcase_beside_its_parent_and_the_sweep_names_its_losses) {
     skip_without("gnuplot");
     run_expecting(0, "casebook report results/h200");
-    const char *ladder = text_of("results/h200/gemm-ladder.svg");
+    const char *shown = text_of("results/h200/gemm-showcases.svg");
     for (int number = 17; number <= 28; number++)
-        assert_contains(ladder, path_of(">%d_", number).text);
-    assert_contains(ladder, "× the speed of 23_one_wave<");
-    assert_contains(ladder, "12_warp_specialised refuses this shape");
-    assert_contains(ladder, "m=8 n=2304 k=768, back to back: ");
+        assert_contains(shown, path_of(">%d_", number).text);
+    assert_contains(shown, "× the speed of 23_one_wave<");
+    assert_contains(shown, "12_warp_specialised refuses this shape");
+    assert_contains(shown, "m=8 n=2304 k=768, back to back: ");
     assert_contains(text_of("results/h200/README.md"), "| 23_one_wave | m=1024 n=1024 k=1024 |");
     assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=15829 n=1 k=21<");
     assert_contains(text_of("results/h200/README.md"),

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 EMBED_SCRIPT(LADDER_SCRIPT, "ladder.gp");
+EMBED_SCRIPT(SHOWCASES_SCRIPT, "showcases.gp");
 EMBED_SCRIPT(SIZES_SCRIPT, "sizes.gp");
 EMBED_SCRIPT(SETTING_SCRIPT, "setting.gp");
 EMBED_SCRIPT(SWEEP_SCRIPT, "sweep.gp");
@@ -77,8 +78,8 @@ static double share_at(const row *of, double microseconds) {
     return fmax(0, of->limit_us / microseconds);
 }
 
-static void describe_showcases(FILE *to, const view *of) {
-    fprintf(to, "array side_name[%d]\narray story[%d]\n", MOST_ATTEMPTS, MOST_ATTEMPTS);
+static size_t describe_showcases(FILE *to, const view *of) {
+    fprintf(to, "array name[%d]\narray story[%d]\n", MOST_ATTEMPTS, MOST_ATTEMPTS);
     draft shares;
     begin_draft(&shares);
     size_t count = 0;
@@ -86,15 +87,16 @@ static void describe_showcases(FILE *to, const view *of) {
         if (!is_showcase(of, each) && !leads_to_a_showcase(of, each))
             continue;
         const step shown = step_at(of, each);
-        set_tic(to, "side_name", ++count, each->attempt);
+        set_tic(to, "name", ++count, each->attempt);
         set_text(to, "story", count,
                  shown.own ? story_of(of, shown).text : outcome_of(of, each).text);
         fprintf(shares.stream, "%zu %e %e %e\n", count, share_at(each, each->median_us),
                 shown.parent ? share_at(each, shown.parent->median_us) : 0,
                 share_at(each, each->baseline_us));
     }
-    fprintf(to, "showcases = %zu\n$shares << END\n%sEND\n", count, end_draft(&shares));
+    fprintf(to, "count = %zu\n$shares << END\n%sEND\n", count, end_draft(&shares));
     free(shares.text);
+    return count;
 }
 
 drawing plot_ladder(const view *of, const char *file, failure *why) {
@@ -106,8 +108,19 @@ drawing plot_ladder(const view *of, const char *file, failure *why) {
     fprintf(to, "baseline = %e\nlimit = %e\n", plotted_speed(of->top, of->top->baseline_us),
             plotted_speed(of->top, of->top->limit_us));
     describe_rungs(to, of);
-    describe_showcases(to, of);
     return draw(&variables, LADDER_SCRIPT, file, why);
+}
+
+drawing plot_showcases(const view *of, const char *file, failure *why) {
+    if (!of->top)
+        return NOTHING_TO_DRAW;
+    draft variables;
+    FILE *to = begin_draft(&variables);
+    set_common(to, of, "attempts at their own shapes");
+    if (describe_showcases(to, of) > 0)
+        return draw(&variables, SHOWCASES_SCRIPT, file, why);
+    free(end_draft(&variables));
+    return NOTHING_TO_DRAW;
 }
 
 static int64_t size_of(const view *in, const row *of) {

@@ -4,9 +4,11 @@
 #include "harness/report/gnuplot.h"
 #include "harness/report/view.h"
 
-// Every attempt's speed at one shape, against the baseline and the limit. Below it, those that have
-// a showcase, each against its parent there.
+// Every attempt's speed at one shape, against the baseline and the limit.
 drawing plot_ladder(const view *of, const char *file, failure *why);
+
+// The attempts that have a showcase, each against its parent there.
+drawing plot_showcases(const view *of, const char *file, failure *why);
 
 // Speed against size: a panel an attempt, with its parent, the baseline and the limit.
 drawing plot_sizes(const view *of, const char *file, failure *why);

@@ -34,6 +34,8 @@ static bool write_plots(FILE *to, const view *of, const char *out, const char *w
         drawing (*plot)(const view *, const char *, failure *);
     } plots[] = {
         {"ladder", "Each attempt's speed, with the baseline and the limit", plot_ladder},
+        {"showcases", "The attempts made for another shape, each beside its parent there",
+         plot_showcases},
         {"roofline", "The attempts under the roof of the measured limits", plot_roofline},
         {"sizes", "Speed against size, a panel an attempt", plot_sizes},
         {"setting", "Speed against the key that an attempt sweeps", plot_setting},
