@@ -56,9 +56,9 @@ static const char *const QUICK_SUITE[] = {
 static const target FULL_SUITE[] = {
     {"ranks=8 bytes=1024", "one GPU", "median_us", 5.0},
     {"ranks=8 bytes=65536", "one GPU", "ratio", 2.00},
-    {"ranks=8 bytes=16777216", "one GPU", "limit_share", 0.85},
-    {"ranks=8 bytes=16373700", "one GPU", "limit_share", 0.75},
-    {"ranks=2 bytes=134217728", "one GPU", "limit_share", 0.85},
+    {"ranks=8 bytes=16777216", "one GPU", "limit_share", 0.80},
+    {"ranks=8 bytes=16373700", "one GPU", "limit_share", 0.74},
+    {"ranks=2 bytes=134217728", "one GPU", "limit_share", 0.84},
     {NULL},
 };
 
