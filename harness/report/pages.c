@@ -126,15 +126,16 @@ static path root_of(const char *page) {
 
 static bool answer(FILE *to, const char *opening, const char *page, const run *runs, size_t count,
                    failure *why) {
-    const char *request = opening + strlen(OPENING);
-    const int length = (int)(strlen(request) - (ends_with(request, "-->") ? strlen("-->") : 0));
-    const path words = path_of("%.*s", length, request);
+    const char *rest = opening + strlen(OPENING);
+    const int length = (int)(strlen(rest) - (ends_with(rest, "-->") ? strlen("-->") : 0));
+    const path words = path_of("%.*s", length, rest);
+    const char *request = words.text;
     if (!is_excerpt(request))
         return write_recorded(to, request, runs, count) || write_parts(to, request) ||
-               write_regrets(to, request) || fill_block(to, words.text, runs, count) ||
+               write_regrets(to, request) || fill_block(to, request, runs, count) ||
                fail(why, EXIT_BAD_INPUT,
                     "the results have nothing for this block; record it, or remove the block");
-    return write_excerpt(to, words.text, root_of(page).text, why);
+    return write_excerpt(to, request, root_of(page).text, why);
 }
 
 static bool rewrite(FILE *to, const char *page, char *text, const run *runs, size_t count,

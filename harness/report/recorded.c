@@ -81,9 +81,9 @@ bool write_recorded(FILE *to, const char *request, const run *runs, size_t count
         write_without(to, name, runs, count);
         return true;
     }
-    if (sscanf(request, "measured %63[^/ ]/%63[^ >]", name, title) == 2)
+    if (sscanf(request, "measured %63[^/ ]/%63s", name, title) == 2)
         return write_measured(to, name, title, runs, count);
-    if (sscanf(request, "readings %63[^/ ]/%63[^ >]", name, title) != 2)
+    if (sscanf(request, "readings %63[^/ ]/%63s", name, title) != 2)
         return false;
     const long before = ftell(to);
     for (const run *each = runs; each < runs + count; each++)
