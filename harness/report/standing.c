@@ -17,8 +17,7 @@ static tally tally_of_suite(const view *of, const char *suite) {
     tally found = {0};
     for (const row *each = of->begin; each < of->end; each++) {
         const target *goal = target_at(of->study, each->shape);
-        if (meets_the_vendor(each) && is_standard(of, each) && goal &&
-            (!suite || is_in_suite(of->study, suite, goal->group)))
+        if (meets_the_vendor(each) && is_standard(of, each) && goal && is_wanted(of, goal, suite))
             add_to_tally(&found, each);
     }
     return found;

@@ -138,10 +138,6 @@ bool write_rung(FILE *to, const view *of, int number, bool names_run) {
 }
 
 // With no suite, every row is wanted.
-static bool is_wanted(const view *in, const target *goal, const char *suite) {
-    return !suite || (goal && is_in_suite(in->study, suite, goal->group));
-}
-
 static void write_tally(FILE *to, const tally *of) {
     fprintf(to,
             "%zu shapes the geometric mean ratio is **%s**, and the final wins %zu. The least is "

@@ -64,6 +64,10 @@ static const char *ladder_shape(const view *of) {
     return best;
 }
 
+bool is_wanted(const view *in, const target *goal, const char *suite) {
+    return !suite || (goal && is_in_suite(in->study, suite, goal->group));
+}
+
 const attempt *record_of(const view *in, const row *of) {
     const entry *found = in->study ? find_entry(in->study, of->attempt) : NULL;
     return found ? found->attempt : NULL;

@@ -28,6 +28,9 @@ void close_view(view *closed);
 // Timed as most of the case was, and against the vendor. Ladders and plots show only such rows.
 bool is_standard(const view *in, const row *of);
 
+// Whether a shape's target, which may be null, is in a suite. A null suite wants every shape.
+bool is_wanted(const view *in, const target *goal, const char *suite);
+
 const attempt *record_of(const view *in, const row *of); // null if this program does not have it
 
 // The attempt's parent or, if that is a failure with no time, the nearest one above. May be null.
