@@ -160,6 +160,14 @@ Test(conv, equal_geometries_are_spelled_alike) {
     }
 }
 
+Test(conv, the_limit_leaves_out_the_pixels_that_a_stride_skips) {
+    enum { PIXEL_BYTES = 2 * 16, TAP_BYTES = 4 * PIXEL_BYTES };
+    const trial some = trial_of("conv/final", "n=3 h=20 w=20 c=16 k=8 r=1 s=1 stride=2 groups=2"),
+                all = trial_of("conv/final", "n=3 h=20 w=20 c=16 k=8 r=2 s=2 stride=2 groups=2");
+    cr_assert_eq(cost_of(&some.shape).bytes_read, 3 * 10 * 10 * PIXEL_BYTES + TAP_BYTES);
+    cr_assert_eq(cost_of(&all.shape).bytes_read, 3 * 20 * 20 * PIXEL_BYTES + 4 * TAP_BYTES);
+}
+
 Test(conv, impossible_arguments_are_refused_with_the_reason) {
     static uint16_t zeros[4096];
     cb_context *context = context_for(TURING);

@@ -193,6 +193,15 @@ static double flops_of(const shape *of) {
     return 2.0 * (double)sizes.pixels * (double)of->value[CONV_K] * (double)sizes.depth;
 }
 
+static cost least_cost(const shape *of) {
+    const geometry sizes = geometry_in(of);
+    const double pixels = (double)sizes.images * sizes.down.size * sizes.across.size;
+    cost least = cost_of_operands(of);
+    least.bytes_read -=
+        (pixels - pixels_read(&sizes)) * (double)of->value[CONV_C] * sizeof(uint16_t);
+    return least;
+}
+
 static void random_small_shape(uint64_t *state, char text[SHAPE_TEXT]) {
     const int64_t multiple = draw_below(state, 3) ? 8 : 1;
     const int groups = draw_below(state, 3) ? 1 : 1 + (int)draw_size(state, 12);
@@ -258,7 +267,7 @@ bool conv_keeps_size(const cb_conv2d_args *conv, int side) {
 
 cb_status conv_accepts_plain(const shape *of, int c_multiple, int k_multiple, bool with_epilogue) {
     const geometry sizes = geometry_in(of);
-    const cost work = cost_of(of);
+    const cost work = cost_of_operands(of);
     if (of->value[KEY_OFFSET] || (!with_epilogue && (of->value[CONV_BIAS] || of->value[CONV_ACT])))
         return refuse(CB_UNSUPPORTED, "takes no %soffset; conv/final takes every key",
                       with_epilogue ? "" : "bias, act or ");
@@ -282,6 +291,7 @@ static const study conv = {
     .operands = operands_of,
     .bind = bind,
     .flops = flops_of,
+    .cost = least_cost,
     .inputs = PRODUCT_INPUTS,
     .fill = fill,
     .cpu_reference = conv_cpu_reference,

@@ -91,3 +91,11 @@ int tap_period(window_axis axis) {
     }
     return axis.stride / divisor;
 }
+
+static double read_along(window_axis axis) {
+    return (double)axis.size * (double)lesser(axis.taps, tap_period(axis)) / axis.stride;
+}
+
+double pixels_read(const geometry *of) {
+    return (double)of->images * read_along(of->down) * read_along(of->across);
+}

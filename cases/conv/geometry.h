@@ -26,4 +26,7 @@ geometry geometry_of(const cb_conv2d_args *args);
 // Taps that lie this many apart read the same pixels, for different outputs.
 int tap_period(window_axis axis);
 
+// Of all the images. At a stride that is longer than the taps fill, some are never read.
+double pixels_read(const geometry *of);
+
 END_C

@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-cost cost_of(const shape *of) {
-    if (of->study->cost)
-        return of->study->cost(of);
+cost cost_of_operands(const shape *of) {
     operand operands[MAX_OPERANDS];
     cost total = {.flops = of->study->flops ? of->study->flops(of) : 0};
     for (int i = of->study->operands(of, operands); i-- > 0;) {
@@ -14,6 +12,10 @@ cost cost_of(const shape *of) {
         total.bytes_written += operands[i].role == ROLE_READ ? 0 : bytes;
     }
     return total;
+}
+
+cost cost_of(const shape *of) {
+    return of->study->cost ? of->study->cost(of) : cost_of_operands(of);
 }
 
 cb_status settle_pitch(shape *parsed, int key, int64_t row_length) {

@@ -107,6 +107,7 @@ typedef struct study {
 } study;
 
 cost cost_of(const shape *of);
+cost cost_of_operands(const shape *of); // whole, whatever the study knows better
 
 // For settle(): refuses a pitch shorter than a row, and spells one that equals it as TIGHT.
 cb_status settle_pitch(shape *parsed, int key, int64_t row_length);

@@ -13,11 +13,6 @@ static bool is_within_tma_range(const cb_context *context, const conv_problem &j
            (int64_t)job.down.size * job.across.size * pixel_pitch(job) <= PITCH;
 }
 
-// At a stride that is longer than the taps fill, some rows or columns are never read.
-static double pixels_read(const window_axis &axis) {
-    return (double)axis.size * (double)lesser(axis.taps, tap_period(axis)) / axis.stride;
-}
-
 // The windows go to the wgmma engine if they can, or else to the mma.sync one, or to neither.
 product_size size_of(const cb_context *context, const conv_problem &job) {
     constexpr int K_TILE = K_TILE_BYTES / sizeof(bf16);
@@ -26,8 +21,7 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
                by_cp_async =
                    context->arch >= AMPERE && has_whole_chunks(job) && job.depth <= 1 << 30;
     const bool pads_taps = by_tma && !is_plain_product(job);
-    const double inputs =
-        (double)job.images * pixels_read(job.down) * pixels_read(job.across) * job.channels;
+    const double inputs = pixels_read(&job) * job.channels;
     const int alignment = row_alignment(nullptr, job.channels * (int64_t)sizeof(bf16));
     return {.a = {.extent = job.pixels,
                   .is_k_major = true,
