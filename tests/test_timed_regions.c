@@ -1,4 +1,5 @@
-// What the compiler leaves between the two readings of the clock in the probe `instructions`.
+// What the compiler leaves between the barrier and the reading of the clock in the probe
+// `instructions`.
 #include "harness/base/files.h"
 #include "tests/shell.h"
 

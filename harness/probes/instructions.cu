@@ -27,7 +27,7 @@ struct operands {
 
 struct report {
     uint32_t results[MOST_THREADS]; // each thread's, summed over its chains
-    uint32_t began[MOST_THREADS], ended[MOST_THREADS];
+    uint32_t ended[PASSES][MOST_THREADS];
 };
 
 // ---- Arithmetic. `seed` differs between lanes and between chains, so none can stand for another.
@@ -212,19 +212,18 @@ struct hmma_chain {
 
 // ---- The kernels
 
+// A warp may read the clock behind a barrier before it has waited there (BAR.SYNC.DEFER_BLOCKING).
+// So a pass is timed from the end of the one before.
 template <typename Lap, typename Drain>
 DEVICE_FUNCTION void time_laps(report *out, Lap lap, Drain drain) {
 #pragma unroll 1
     for (int pass = 0; pass < PASSES; pass++) {
         __syncthreads(); // shared memory is written, and the warps start together
-        const uint32_t began = sm_cycles();
 #pragma unroll 1
         for (int i = 0; i < LAPS; i++)
             lap();
         drain();
-        const uint32_t ended = sm_cycles();
-        out->began[threadIdx.x] = began;
-        out->ended[threadIdx.x] = ended;
+        out->ended[pass][threadIdx.x] = sm_cycles();
     }
 }
 
@@ -289,14 +288,15 @@ static __global__ void __launch_bounds__(2 * WARPGROUP) wgmma_kernel(report *out
 static const heading LATENCY = {"latency", "instruction", "cycles"};
 static const heading THROUGHPUT = {"throughput", "instruction", "instructions a cycle on an SM"};
 
-// From the first warp's start to the last one's end. The clock's 32 bits may wrap in between.
+// From the last warp's end in one pass to that in the next. The clock's 32 bits may wrap in
+// between.
 static int64_t cycles_in(const report &of, int threads) {
-    int64_t first = 0, last = 0;
-    for (int thread = 0; thread < threads; thread++) {
-        first = lesser(first, (int32_t)(of.began[thread] - of.began[0]));
-        last = greater(last, (int32_t)(of.ended[thread] - of.began[0]));
-    }
-    return last - first;
+    int64_t latest[PASSES] = {};
+    for (int pass = 0; pass < PASSES; pass++)
+        for (int thread = 0; thread < threads; thread++)
+            latest[pass] =
+                greater(latest[pass], (int32_t)(of.ended[pass][thread] - of.ended[0][0]));
+    return latest[PASSES - 1] - latest[PASSES - 2];
 }
 
 struct experiment {
