@@ -44,6 +44,15 @@ Test(transpose, every_count_of_planes_is_exact_both_ways) {
     }
 }
 
+// Each matrix ends inside a block, and the planes have padding between them.
+Test(transpose, a_few_aligned_planes_are_exact) {
+    cb_context *context = context_for(TURING);
+    for (int bytes = 1; bytes <= 8; bytes *= 2)
+        for (int planes = 2; planes <= 4; planes++)
+            assert_exact(context, "transpose/final", 1, "rows=%d cols=%d elem=%d batch=3 ldout=%d",
+                         4816 / bytes, planes, bytes, 4864 / bytes);
+}
+
 // A chunk can span many matrices or part of a column, and a block's stretch can start anywhere.
 Test(transpose, batches_of_small_matrices_are_exact) {
     static const int SIDES[][2] = {{1, 1}, {1, 7},   {7, 1},   {2, 2},  {3, 3},
@@ -68,6 +77,7 @@ Test(transpose, every_path_has_64_bit_offsets) {
     cb_context *context = context_for(TURING);
     assert_exact(context, "transpose/final", 1, "rows=46352 cols=46352 elem=1");
     assert_exact(context, "transpose/final", 1, "rows=2147483651 cols=2 elem=1");
+    assert_exact(context, "transpose/final", 1, "rows=2147483664 cols=2 elem=1");
     assert_exact(context, "transpose/final", 1, "rows=2 cols=2147483651 elem=1");
     assert_exact(context, "transpose/final", 1, "rows=3 cols=5 elem=1 batch=150000000");
     assert_exact(context, "transpose/final", 1, "rows=3 cols=5 elem=1 batch=150000000 ldout=4");

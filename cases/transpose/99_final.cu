@@ -66,7 +66,8 @@ cb_status cb_transpose(cb_context *context, const cb_transpose_args *args) {
     const bool narrow_out =
         job.rows < job.cols && job.rows * bytes <= SKINNY_BYTES && job.ldout == job.rows;
     if (context->left_out != THE_SKINNY_PATH && (narrow_in || narrow_out))
-        return transpose_skinny(context, job, narrow_in);
+        return has_few_planes(job) ? transpose_few_planes(context, job)
+                                   : transpose_skinny(context, job, narrow_in);
     return whole_chunks ? transpose_aligned(context, job) : transpose_ragged(context, job);
 }
 

@@ -17,6 +17,9 @@ cb_status transpose_aligned(cb_context *context, const cb_transpose_args &job);
 cb_status transpose_ragged(cb_context *context, const cb_transpose_args &job);
 // One side has tight rows of at most SKINNY_BYTES.
 cb_status transpose_skinny(cb_context *context, const cb_transpose_args &job, bool input_is_narrow);
+// The input's are also of two to four elements, and the planes are whole chunks.
+bool has_few_planes(const cb_transpose_args &job);
+cb_status transpose_few_planes(cb_context *context, const cb_transpose_args &job);
 // Both sides are tight, and a matrix has at most STRETCH_BYTES.
 cb_status transpose_small(cb_context *context, const cb_transpose_args &job);
 
