@@ -21,11 +21,12 @@ static double shared_bytes_for(const conv_problem &job, int chunks) {
                 LINES * LINE * pitch * sizeof(float));
 }
 
-// Slabs are of equal width, in whole groups, and where they can be in whole sectors. They are as
-// wide as lets an SM hold a few, so that one's loads overlap another's products.
+// Slabs are of equal width, in whole groups, and where they can be in whole sectors. They are
+// narrow enough for an SM to hold several, so that one's loads overlap another's products.
 static int slab_chunks(const cb_context *context, const conv_problem &job) {
+    constexpr int USUAL_SLAB = WIDEST_SLAB / 2;
     const int all = pixel_pitch(job);
-    for (int widest = WIDEST_SLAB;; widest /= 2) {
+    for (int widest = job.channels > USUAL_SLAB ? WIDEST_SLAB : USUAL_SLAB;; widest /= 2) {
         const int unit = (int)greater(job.channels, lesser(widest, 2 * CHUNK_VALUES));
         const int64_t slabs = ceil_div(all, widest / unit * unit);
         const int chunks = (int)lesser(all, round_up(ceil_div(all, slabs), unit)) / CHUNK_VALUES;
@@ -51,14 +52,14 @@ bool suits_slabs(const cb_context *context, const conv_problem &job) {
 }
 
 // Most of the products are then with zeros, which only fast tensor cores can afford. The tiles must
-// also be at least half full, and use each pixel of their patch twice.
+// also be at least half full, and use each pixel of their patch two and a half times.
 bool slabs_beat_depthwise(const cb_context *context, const conv_problem &job) {
     const int rows = tile_rows(job), columns = LINES * LINE / rows;
     return suits_slabs(context, job) && product_rate_of(context->arch) >= product_rate_of(AMPERE) &&
            round_up(job.down.outputs, rows) * round_up(job.across.outputs, columns) <=
                2 * (int64_t)job.down.outputs * job.across.outputs &&
-           2 * patch_extent(job.down, rows) * patch_extent(job.across, columns) <=
-               LINES * LINE * job.depth;
+           5 * patch_extent(job.down, rows) * patch_extent(job.across, columns) <=
+               2 * LINES * LINE * job.depth;
 }
 
 template <cb_type TYPE>
