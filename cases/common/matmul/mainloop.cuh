@@ -112,8 +112,7 @@ DEVICE_FUNCTION void clear_row_ends(ring_barriers &barriers, const ring_plan &ri
     sync_threads_on(CONSUMERS_BARRIER, THREADS); // and every warp has made its own
 }
 
-// Where a job's tile of an operand lies in its map. A group's last rows take the narrow box if they
-// can.
+// Where a job's tile of an operand lies in its map. A group's tile takes the narrow box if it can.
 template <bool IS_GROUPED>
 DEVICE_FUNCTION row_span span_in_map(const schedule &jobs, int operand, const matmul_job &job) {
     const operand_schedule &of = jobs.operands[operand];

@@ -53,7 +53,7 @@ tile_grid_size grid_of(const product_size *size, const matmul_plan *plan) {
         .cluster = plan->pairing ? 2 : 1,
         .k_tiles = (int)ceil_div(size->k, K_TILE_BYTES / 2)};
     if (size->menu == GROUPED_TILES)
-        grid.a.narrow = (int)round_up(plan->width / 4, WIDTH_STEP);
+        grid.a.narrow = (int)round_up(plan->width * 3 / 4, WIDTH_STEP);
     grid.a_units = plan->pairing == MULTICAST_B ? (grid.a.count + 1) / 2 : grid.a.count;
     grid.b_units = plan->pairing == MULTICAST_A ? (grid.b.count + 1) / 2 : grid.b.count;
     grid.k_tiles_per_block = (int)ceil_div(grid.k_tiles, parts_of_k(plan));
