@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/matmul/added_store.cuh"
+#include "common/matmul/first_lines.cuh"
 #include "common/matmul/pair_sums.cuh"
 #include "common/matmul/scaled_loop.cuh"
 #include "common/matmul/smooth_store.cuh"
@@ -26,6 +27,7 @@ struct matmul_parameters {
     int turns_always;
     destination to;
     factor_scales scales;
+    first_lines lines[2]; // of A and B
 };
 
 // A consumer warpgroup's part of a job.
@@ -211,6 +213,8 @@ DEVICE_FUNCTION void consume(const matmul_parameters &given, const operand_maps 
             clear_row_ends<Traits::WARPGROUPS * WARPGROUP>(barriers, given.ring,
                                                            (int)thread_index_here() - WARPGROUP);
     wait_for_previous_grid();
+    if (group == 0 && warp < 2 && to.map_columns > 0 && elect_one())
+        tma_prefetch_map(&out_maps.by_size[warp]);
     while (next.k_tiles > 0) {
         const tile_part part = next;
         const bool is_last = !has_job(given.jobs, cursor),

@@ -9,8 +9,6 @@
 
 #include "common/matmul/consumer.cuh"
 
-#include <type_traits>
-
 // What a kernel is compiled for. KIND is a row of TILE_KINDS.
 template <typename FormatType, int KIND, bool M_IS_K_MAJOR, bool N_IS_K_MAJOR, tile_menu MENU>
 struct kernel_traits {
@@ -40,15 +38,13 @@ struct matmul_maps {
     operand_maps out;
 };
 
-// The loader warps take A and B alternately. Where both are of one type, that needs no branch.
+// The loader warps take A and B alternately. Each operand has code of its own even where both are
+// of one type, since a parameter at a fixed address comes much sooner than one at an index.
 template <typename Traits, typename A, typename B>
 DEVICE_FUNCTION void load(const matmul_parameters &given, const matmul_maps<A, B> &maps,
                           ring_barriers &barriers, unsigned warp) {
     const int operand = warp % 2, turn = warp / 2;
-    if constexpr (std::is_same_v<A, B>)
-        produce<Traits::THREADS, Traits::IS_GROUPED>(operand ? maps.b : maps.a, operand, given.jobs,
-                                                     given.ring, barriers, turn);
-    else if (operand)
+    if (operand)
         produce<Traits::THREADS, Traits::IS_GROUPED>(maps.b, 1, given.jobs, given.ring, barriers,
                                                      turn);
     else
@@ -63,8 +59,6 @@ DEVICE_FUNCTION void run_block(const matmul_parameters &given, const matmul_maps
     ring_barriers &barriers = dynamic_shared<ring_barriers>();
     let_next_grid_start();
     if (warp < LOADER_WARPS) {
-        if (elect_one())
-            tma_prefetch_map(&(warp % 2 ? maps.b.by_size : maps.a.by_size)[warp / 2]);
         if constexpr (Traits::PRODUCER_REGISTERS > 0)
             shrink_registers<Traits::PRODUCER_REGISTERS>();
         load<Traits>(given, maps, barriers, warp);
@@ -73,9 +67,12 @@ DEVICE_FUNCTION void run_block(const matmul_parameters &given, const matmul_maps
         if (elect_one() & (group == 0))
             init_barriers(barriers, warp % 4, (Traits::WARPGROUPS * 4) << given.ring.is_shared);
         __syncwarp();
+#pragma unroll
+        for (const first_lines &lines : given.lines)
+            prefetch_first_line(lines,
+                                (int)(blockIdx.x * Traits::WARPGROUPS * WARPGROUP + threadIdx.x) -
+                                    WARPGROUP);
         wait_for_barriers<Traits::THREADS>(given.jobs);
-        if (warp < LOADER_WARPS + 2 && given.to.map_columns > 0 && elect_one())
-            tma_prefetch_map(&maps.out.by_size[warp % 2]);
         if constexpr (Traits::CONSUMER_REGISTERS > 0)
             grow_registers<Traits::CONSUMER_REGISTERS>();
         consume<Traits>(given, maps.out, barriers, group, warp % 4);

@@ -142,6 +142,8 @@ DEVICE_FUNCTION void produce(const Source &source, int operand, const schedule &
         if (place.stage >= ring.stages)
             place = {place.stage - ring.stages, place.parity ^ 1};
     };
+    if (is_loader) // any sooner, and it would hold up the finding of the job
+        tma_prefetch_map(&source.by_size[span.is_narrow]);
     wait_for_barriers<THREADS>(jobs);
     if (!is_loader)
         return;

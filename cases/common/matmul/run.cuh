@@ -79,11 +79,16 @@ template <typename Format, bool M_K_MAJOR, bool N_K_MAJOR, tile_menu MENU = EVER
           typename B>
 static cb_status run_matmul(cb_context *context, const A &a, const B &b, const product_size &size,
                             const matmul_plan &plan, const epilogue &out,
-                            const stacking &stack = {}, const factor_scales &scales = {}) {
+                            const stacking &stack = {}, const first_lines (&lines)[2] = {},
+                            const factor_scales &scales = {}) {
     const tile_kind &kind = *kind_of(&plan);
     return with_splits(context, out, plan.splits, [&](const epilogue &to) {
         matmul_parameters given = parameters_of(size, plan, to, Format::ROUNDED, stack);
         given.scales = scales;
+        // Only then does every block start at the front of K, and need every row at once.
+        if (given.jobs.jobs == given.jobs.clusters &&
+            given.jobs.k_tiles_per_block == given.jobs.k_tiles && size.matrices <= 1)
+            memcpy(given.lines, lines, sizeof lines);
         matmul_maps<A, B> maps = {a, b};
         for (int i = 0; i < 2 && given.to.map_columns > 0; i++)
             TRY(make_tensor_map(&maps.out.by_size[i],

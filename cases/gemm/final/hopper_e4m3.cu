@@ -16,5 +16,7 @@ cb_status multiply_scaled_tiles(cb_context *context, const product &job, const m
     }
     return run_matmul<fp8, true, true, SCALED_TILES>(
         context, sources[0], sources[1], size, plan, job.c, {},
+        {first_lines_of(job.a.data, job.a.pitch, size.a, size.k),
+         first_lines_of(job.b.data, job.b.pitch, size.b, size.k)},
         {job.a.scales, job.b.scales, job.scaling, grid.k_tiles});
 }

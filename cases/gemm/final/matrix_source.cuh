@@ -65,6 +65,8 @@ cb_status multiply_matrices(cb_context *context, const product &job, const matmu
     matrix_source<!M_K_MAJOR || !N_K_MAJOR> a = {}, b = {};
     TRY(map_factor(&a, job.a, job.k, job.layers, grid.a, loaded_row_bytes(&size)));
     TRY(map_factor(&b, job.b, job.k, job.layers, grid.b, loaded_row_bytes(&size)));
-    return run_matmul<format<TYPE>, M_K_MAJOR, N_K_MAJOR>(context, a, b, size, plan, job.c,
-                                                          stacking_of(job));
+    return run_matmul<format<TYPE>, M_K_MAJOR, N_K_MAJOR>(
+        context, a, b, size, plan, job.c, stacking_of(job),
+        {first_lines_of(job.a.data, job.a.pitch, size.a, size.k),
+         first_lines_of(job.b.data, job.b.pitch, size.b, size.k)});
 }
