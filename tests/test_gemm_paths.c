@@ -119,6 +119,22 @@ Test(gemm_paths, less_than_a_k_tile_is_exact) {
     assert_exact(context, "gemm/final", ALL_INPUTS, "m=9 n=136 k=24 batch=5");
 }
 
+// The ring goes round several times, and only its first lap loads the operand that is one tile.
+Test(gemm_paths, a_resident_operand_is_exact_on_either_side) {
+    cb_context *context = context_for(HOPPER);
+    context->sm_count = 2;
+    for (int i = 0; i < 8; i++) {
+        const bool of_a = i % 2;
+        const matmul_plan forced = {
+            .splits = 1, .height = STRIP, .width = 40, .is_swapped = i / 2 % 2, .pairing = i % 3};
+        const matmul_plan ran = assert_exact_in_plan(
+            context, "gemm", forced, "m=%d n=%d k=%d %s", of_a ? 40 : 2400, of_a ? 2400 : 40,
+            i < 4 ? 24 : K_TILE, i < 4 ? "" : LAYOUTS[i % COUNT_OF(LAYOUTS)]);
+        cr_assert_gt(2400 / STRIP / ran.blocks, 2 * ran.stages);
+        cr_assert_eq(ran.staging_buffers, 2);
+    }
+}
+
 Test(gemm_paths, every_listed_plan_is_exact) {
     assert_plans("m=300 n=264 k=584 bias=1 act=relu", 16);
     assert_plans("m=5 n=520 k=1100", 8);

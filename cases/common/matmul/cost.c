@@ -232,6 +232,9 @@ static double wgmma_time(const double *c, const cb_context *card, const product_
     const double crowd = fmax(crowding(size, &grid.a, plan->pairing == MULTICAST_A),
                               crowding(size, &grid.b, plan->pairing == MULTICAST_B)) /
                          plan->splits / (double)matrices_of(size);
+    const bool has_resident =
+        is_resident(size, plan, &grid, true) || is_resident(size, plan, &grid, false);
+    const double crowded_tiles = has_resident ? fmin(tiles, plan->blocks * plan->stages) : tiles;
     const double k_tile = k_tile_time(&of), finishing = finishing_time(&of, &store),
                  hidden = fmin(finishing, plan->turns_always * plan->turn_tiles * k_tile);
     const double loops = waves * (of.k_tiles * k_tile + finishing - hidden) + hidden / 2 +
@@ -251,8 +254,8 @@ static double wgmma_time(const double *c, const cb_context *card, const product_
     const double landing = halves_k * c[LANDING] + c[PER_LANDED_BYTE] * landing_bytes(plan);
     return start_time(&of, crowd * fmin(tiles, plan->blocks)) + landing +
            c[PER_READ_OUTPUT_BYTE] * size->reads_output * outputs * size->output_bytes +
-           OVERLAPPED(loops, dram, c[PER_CROWDED_TILE] * crowd * tiles) + end_time(&of, &store) +
-           adding;
+           OVERLAPPED(loops, dram, c[PER_CROWDED_TILE] * crowd * crowded_tiles) +
+           end_time(&of, &store) + adding;
 }
 
 static double direct_weight(const double *c, const operand_size *of) {

@@ -53,6 +53,7 @@ struct stage_part {
     int offset;   // in bytes
     int row_mask; // 63 if it arrives in whole panels (swizzle.cuh), and otherwise 0
     int is_multicast;
+    int loaded_waves; // after which every stage has it already
 };
 
 struct ring_plan {
@@ -150,8 +151,9 @@ DEVICE_FUNCTION void produce(const Source &source, int operand, const schedule &
     wait_for_previous_grid();
     do {
         const auto origin = origin_of(source, span, part.row_mask == 0);
+        const int rows = job.wave < part.loaded_waves ? span.rows : 0;
         const int bytes =
-            min((span.rows + part.row_mask) & ~part.row_mask, jobs.operands[operand].tiles.wide) *
+            min((rows + part.row_mask) & ~part.row_mask, jobs.operands[operand].tiles.wide) *
             ring.row_bytes;
         const int step = step_along_k(job),
                   start = start_along_k(job) + job.layer * jobs.operands[operand].layer_k_tiles;

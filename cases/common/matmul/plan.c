@@ -103,14 +103,18 @@ static int resident_clusters(const cb_context *context, const tile_grid_size *gr
 }
 
 matmul_plan complete_plan(const cb_context *context, const product_size *size, matmul_plan plan) {
-    enum { BAND_ROWS = 2048, SHALLOW_RING = 4 };
-    const int most_stages = context->left_out == THE_DEEP_RING ? SHALLOW_RING : MOST_STAGES;
+    enum { BAND_ROWS = 2048, SHALLOW_RING = 4, THIN_RING = 8 };
     const tile_grid_size grid = grid_of(size, &plan);
+    // A job of one K tile is mostly its store, which a second buffer helps and a deep ring hinders.
+    const bool is_thin = grid.k_tiles == 1;
+    const int most_stages = context->left_out == THE_DEEP_RING ? SHALLOW_RING
+                            : is_thin                          ? THIN_RING
+                                                               : MOST_STAGES;
     const int staging = kind_of(&plan)->warpgroups * STAGING_BYTES;
     const int room = (int)context->shared_limit - BARRIER_BYTES - staging - landing_bytes(&plan);
     const int64_t waves = ceil_div(grid.jobs, resident_clusters(context, &grid));
-    plan.stages =
-        (int)lesser(lesser(room / stage_bytes(&grid), most_stages), waves * grid.k_tiles_per_block);
+    plan.stages = (int)lesser(lesser((room - is_thin * staging) / stage_bytes(&grid), most_stages),
+                              waves * grid.k_tiles_per_block);
     // One thread keeps up unless a stage is very small, or is small and takes several boxes.
     const bool has_panels = !size->a.is_k_major || !size->b.is_k_major;
     plan.loaders = plan.stages > 1 && stage_bytes(&grid) <= (has_panels ? 16 : 6) * 1024 ? 2 : 1;

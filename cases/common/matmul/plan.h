@@ -228,6 +228,14 @@ SHARED_FUNCTION int stage_bytes(const tile_grid_size *of) {
     return (of->a.stage_rows + of->b.stage_rows) * K_TILE_BYTES;
 }
 
+// An operand that is a single tile, of a single K tile, is the same in every job, and stays in the
+// ring from its first lap. Otherwise every block would keep asking the L2 for the same few lines.
+static inline bool is_resident(const product_size *size, const matmul_plan *tiled,
+                               const tile_grid_size *grid, bool of_a) {
+    return grid->k_tiles == 1 && (of_a ? grid->a : grid->b).count == 1 && size->matrices <= 1 &&
+           size->menu != GROUPED_TILES && tiled->pairing != (of_a ? MULTICAST_A : MULTICAST_B);
+}
+
 // The order of the tiles cuts the shorter side into bands (scheduler.cuh).
 static inline bool is_a_banded(const tile_grid_size *of) {
     return of->a.extent <= of->b.extent;

@@ -158,13 +158,15 @@ DEVICE_FUNCTION void round_and_send(const float (&sums)[STRIPS][COUNT], const re
 // less than a K tile does.
 template <int STRIPS, int HELD>
 DEVICE_FUNCTION void send_held_straight(held_tile<HELD> &held, store_port &port) {
-    staging_buffer &buffer = *reinterpret_cast<staging_buffer *>(port.buffers);
+    staging_buffer &buffer = *reinterpret_cast<staging_buffer *>(port.buffers + port.next);
     const unsigned index = --held.pending, thread = thread_in_warpgroup();
     const int row = index / STRIPS * ROUNDED_WIDTH + 16 * port.warp,
               column = index % STRIPS * STRIP;
     const region &place = held.place;
-    port.next = port.end - STAGING_BYTES; // the other buffer, if there is one
-    tma_store_wait<0>();
+    port.next = port.end - STAGING_BYTES - port.next; // the other buffer, if there is one
+    if (port.end == STAGING_BYTES)
+        tma_store_wait<0>();
+    tma_store_wait<1>();
     sync_threads_on(GROUP_BARRIERS + port.group, WARPGROUP); // TMA has read the buffer
     with_constant<0, HELD - 1, 1>(
         index, [&]<int CHUNK>() { stage_matrices(buffer, held.chunks[CHUNK], true, thread); });

@@ -7,25 +7,29 @@
 // An operand that one tile of the other covers is read once, and should not push that out of the
 // L2.
 static inline stage_part stage_part_of(const operand_size &of, const operand_size &other,
-                                       int offset, bool is_multicast) {
+                                       int offset, bool is_multicast, int loaded_waves) {
     return {.policy = other.extent <= STRIP && of.extent > STRIP ? EVICT_FIRST : EVICT_NORMAL,
             .offset = offset,
             .row_mask = of.is_k_major ? 0 : STRIP - 1,
-            .is_multicast = is_multicast};
+            .is_multicast = is_multicast,
+            .loaded_waves = loaded_waves};
 }
 
 static inline ring_plan ring_of(const product_size &size, const matmul_plan &plan,
                                 const tile_grid_size &grid) {
     const int m_bytes = (plan.is_swapped ? grid.b : grid.a).stage_rows * K_TILE_BYTES;
+    const auto loaded_waves = [&](bool of_a) {
+        return is_resident(&size, &plan, &grid, of_a) ? plan.stages : INT32_MAX;
+    };
     return {.stages = plan.stages,
             .loaders = plan.loaders,
             .stage_bytes = stage_bytes(&grid),
             .row_bytes = loaded_row_bytes(&size),
             .is_shared = plan.pairing == MULTICAST_A || plan.pairing == MULTICAST_B,
             .operands = {stage_part_of(size.a, size.b, plan.is_swapped ? m_bytes : 0,
-                                       plan.pairing == MULTICAST_A),
+                                       plan.pairing == MULTICAST_A, loaded_waves(true)),
                          stage_part_of(size.b, size.a, plan.is_swapped ? 0 : m_bytes,
-                                       plan.pairing == MULTICAST_B)}};
+                                       plan.pairing == MULTICAST_B, loaded_waves(false))}};
 }
 
 // Shared memory holds the barriers, the ring, the staging buffers and the landing, in that order.
