@@ -102,6 +102,18 @@ static int resident_clusters(const cb_context *context, const tile_grid_size *gr
     return (int)greater(1, context->sm_count / grid->cluster);
 }
 
+// One thread keeps up unless a stage is very small, or is in panels and has little to multiply for
+// each box of an operand.
+static int loaders_for(const product_size *size, const matmul_plan *plan,
+                       const tile_grid_size *grid) {
+    enum { SMALL_STAGE_BYTES = 6 << 10 };
+    const int panel_rows = (int)greater(!size->a.is_k_major * grid->a.stage_rows,
+                                        !size->b.is_k_major * grid->b.stage_rows);
+    const bool falls_behind = stage_bytes(grid) <= SMALL_STAGE_BYTES ||
+                              plan->height * plan->width <= STRIP * lesser(panel_rows, 2 * STRIP);
+    return plan->stages > 1 && falls_behind ? 2 : 1;
+}
+
 matmul_plan complete_plan(const cb_context *context, const product_size *size, matmul_plan plan) {
     enum { BAND_ROWS = 2048, SHALLOW_RING = 4, THIN_RING = 8 };
     const tile_grid_size grid = grid_of(size, &plan);
@@ -115,9 +127,7 @@ matmul_plan complete_plan(const cb_context *context, const product_size *size, m
     const int64_t waves = ceil_div(grid.jobs, resident_clusters(context, &grid));
     plan.stages = (int)lesser(lesser((room - is_thin * staging) / stage_bytes(&grid), most_stages),
                               waves * grid.k_tiles_per_block);
-    // One thread keeps up unless a stage is very small, or is small and takes several boxes.
-    const bool has_panels = !size->a.is_k_major || !size->b.is_k_major;
-    plan.loaders = plan.stages > 1 && stage_bytes(&grid) <= (has_panels ? 16 : 6) * 1024 ? 2 : 1;
+    plan.loaders = loaders_for(size, &plan, &grid);
     plan.staging_buffers = room - plan.stages * stage_bytes(&grid) >= staging ? 2 : 1;
     if (plan.pairing != HALVES_OF_K && plan.width >= 96 && size->menu != SCALED_TILES &&
         context->left_out != THE_TURNS)
