@@ -105,6 +105,8 @@ Test(plan_choice, the_built_in_model_keeps_its_regret_on_the_recorded_shapes) {
     assert_regret("h100-tuning", "gemm", 150, 0.02, 0.26, 3);
     assert_regret("h200-tuning", "gemm", 150, 0.02, 0.21, 3);
     assert_regret("h200-tuning", "conv", 50, 0.025, 0.26, 2);
+    assert_regret("h200-retimed", "gemm", 120, 0.01, 0.13, 0);
+    assert_regret("h200-retimed", "conv", 40, 0.022, 0.25, 0);
 }
 
 static double input_bytes_at(const char *keys) {
