@@ -132,3 +132,14 @@ Test(notes, a_new_folder_joins_the_cards_chapter_and_its_plots) {
         assert_contains(text_of(plot.text), "as-sm_89 (one chip held to sm_89");
     }
 }
+
+Test(notes, a_folder_without_a_ladder_or_a_suite_is_listed_but_not_compared) {
+    skip_without("gnuplot");
+    run_expecting(0, "mkdir results/stray && cp results/h200/machine.txt results/stray && "
+                     "grep -e ^format -e ',m=1 n=4096 k=4096,' results/h200/gemm.csv "
+                     ">results/stray/gemm.csv && casebook report --page notes/cards.md");
+    const char *chapter = text_of("notes/cards.md");
+    assert_contains(chapter, "| stray | NVIDIA H200 | 132 |");
+    assert_lacks(chapter, "| stray, clock");
+    assert_lacks(chapter, "| in stray ");
+}

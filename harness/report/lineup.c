@@ -47,6 +47,21 @@ static void add_rungs(lineup *to, bool showcases) {
         qsort((void *)(to->rungs + first), to->rung_count - first, sizeof(row *), by_attempt);
 }
 
+// A run that timed other shapes alone, such as a sweep, would be an empty column.
+static void drop_runs_without_rungs(lineup *of) {
+    size_t kept = 0;
+    for (view *each = of->views; each < of->views + of->count; each++) {
+        bool has_rung = false;
+        for (size_t i = 0; i < of->rung_count; i++)
+            has_rung |= rung_in(each, of->rungs[i]) != NULL;
+        if (has_rung)
+            of->views[kept++] = *each;
+        else
+            close_view(each);
+    }
+    of->count = kept;
+}
+
 lineup line_up(const comparison *of, const char *case_name) {
     lineup made = {0};
     for (const run *each = of->runs; each < of->runs + of->count; each++) {
@@ -59,6 +74,7 @@ lineup line_up(const comparison *of, const char *case_name) {
     made.keys = common_shape(&made);
     add_rungs(&made, false);
     add_rungs(&made, true);
+    drop_runs_without_rungs(&made);
     return made;
 }
 

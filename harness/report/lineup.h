@@ -4,7 +4,7 @@
 #include "harness/report/comparison.h"
 
 typedef struct lineup {
-    view *views; // of the runs that timed the case
+    view *views; // of the runs that timed a rung
     size_t count;
     const char *keys; // the ladder's shape
     const row *

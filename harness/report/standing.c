@@ -58,7 +58,7 @@ void write_headline(FILE *to, const run *runs, size_t count) {
     size_t lined = 0;
     for (const run *in = runs; in < runs + count; in++)
         for (view each = {in}; next_view(&each);)
-            if (each.top && is_final(each.top))
+            if (each.top && is_final(each.top) && typical_tally(&each).count > 0)
                 *PUSH(lines, lined) = (standing){.run = in,
                                                  .top = each.top,
                                                  .typical = typical_tally(&each),
