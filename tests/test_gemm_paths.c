@@ -135,6 +135,23 @@ Test(gemm_paths, a_resident_operand_is_exact_on_either_side) {
     }
 }
 
+Test(gemm_paths, every_source_of_tiles_can_stay_resident) {
+    cb_context *context = context_for(HOPPER);
+    context->sm_count = 2;
+    static const char *const shapes[][2] = {{"gemm", "m=5000 n=128 k=128 in=e4m3 scale=block"},
+                                            {"gemm", "m=40 n=5120 k=96 in=e4m3 scale=row"},
+                                            {"gemm", "m=5000 n=128 k=64 act=swiglu"},
+                                            {"gemm", "m=40 n=5120 k=64 act=swiglu"},
+                                            {"conv", "n=2 h=100 w=100 c=48 k=40 r=1 s=1 stride=2"},
+                                            {"conv", "n=1 h=12 w=12 c=64 k=5120 r=1 s=1 stride=2"}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const matmul_plan forced = {.splits = 1, .height = 2 * STRIP, .width = 2 * STRIP};
+        const matmul_plan ran =
+            assert_exact_in_plan(context, shapes[i][0], forced, "%s", shapes[i][1]);
+        cr_assert_gt(5000 / forced.height / ran.blocks, 2 * ran.stages, "%s", shapes[i][1]);
+    }
+}
+
 Test(gemm_paths, every_listed_plan_is_exact) {
     assert_plans("m=300 n=264 k=584 bias=1 act=relu", 16);
     assert_plans("m=5 n=520 k=1100", 8);
