@@ -57,12 +57,16 @@ void write_headline(FILE *to, const run *runs, size_t count) {
     standing *lines = NULL;
     size_t lined = 0;
     for (const run *in = runs; in < runs + count; in++)
-        for (view each = {in}; next_view(&each);)
-            if (each.top && is_final(each.top) && typical_tally(&each).count > 0)
-                *PUSH(lines, lined) = (standing){.run = in,
-                                                 .top = each.top,
-                                                 .typical = typical_tally(&each),
-                                                 .all = tally_of_suite(&each, NULL)};
+        for (view each = {in}; next_view(&each);) {
+            if (!each.top || !is_final(each.top))
+                continue;
+            const standing line = {.run = in,
+                                   .top = each.top,
+                                   .typical = typical_tally(&each),
+                                   .all = tally_of_suite(&each, NULL)};
+            if (line.typical.count > 0)
+                *PUSH(lines, lined) = line;
+        }
     if (lined == 0)
         return;
     qsort(lines, lined, sizeof *lines, strongest_first);

@@ -137,7 +137,6 @@ bool write_rung(FILE *to, const view *of, int number, bool names_run) {
     return true;
 }
 
-// With no suite, every row is wanted.
 static void write_tally(FILE *to, const tally *of) {
     fprintf(to,
             "%zu shapes the geometric mean ratio is **%s**, and the final wins %zu. The least is "
