@@ -32,8 +32,7 @@ static __global__ void deal_rows_kernel(const int32_t *ends, int groups, int row
         const int count = (end - begin + tile_rows - 1) / tile_rows,
                   after = dealt_tiles + scan(count, [](int a, int b) { return a + b; });
         // A group's tiles are even, so that they go along K in step and share B in the L2.
-        const int share = (end - begin + count - 1) / max(count, 1),
-                  each = (share + WIDTH_STEP - 1) / WIDTH_STEP * WIDTH_STEP;
+        const int each = (int)round_up((end - begin + count - 1) / max(count, 1), WIDTH_STEP);
         for (int i = 0; i < count; i++)
             tiles[after - count + i] = {begin + i * each, min(each, end - begin - i * each), group};
         dealt_rows = __shfl_sync(ALL_LANES, end, WARP - 1);
