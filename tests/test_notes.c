@@ -109,7 +109,7 @@ Test(notes, a_plot_shows_each_showcase_beside_its_parent_and_the_sweep_names_its
     assert_contains(shown, "12_warp_specialised refuses this shape");
     assert_contains(shown, "m=8 n=2304 k=768, back to back: ");
     assert_contains(text_of("results/h200/README.md"), "| 23_one_wave | m=1024 n=1024 k=1024 |");
-    assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=15829 n=1 k=21<");
+    assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=6 n=43 k=1<");
     assert_contains(text_of("results/h200/README.md"),
                     "Over the sweep's 49 shapes"); // one is drawn twice
 }
