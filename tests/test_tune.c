@@ -168,6 +168,7 @@ Test(tune, a_page_can_say_what_each_kind_of_plan_is_worth) {
 // Any model splits so long a K. That is right at one shape, and twice as slow at the other.
 Test(tune, a_page_can_say_how_well_the_model_chooses) {
     skip_outside_checkout();
+    skip_without("gnuplot"); // its absence would add a line to the refusal
     store_samples(HEADER GOOD_ROW "1,m=8 n=8 k=8192,direct,0,0,0,none,1,8,held out\n"
                                   "1,m=8 n=8 k=8192,direct,0,0,0,none,64,2,held out\n"
                                   "1,m=9 n=8 k=8192,direct,0,0,0,none,1,2,held out\n"
