@@ -34,7 +34,7 @@ time_suites() {
     time_models
     time_formats
     bench reduce/07 --suite full --isolated
-    bench gemm/final m=4096 n=4096 k=4096 --sustained
+    for side in 4096 8192; do bench gemm/final m=$side n=$side k=$side --sustained; done
     for rung in 26 28; do bench gemm/$rung m=8 n=2304 k=768; done
     bench gemm/baseline m=4096 n=4096 k=4096 --isolated
     bench gemm/final m=4097 n=4097 k=4097 --against gemm/baseline_padded --isolated
@@ -68,10 +68,18 @@ time_parts() {
     without allgather registered ranks=8 bytes=16777216
 }
 
+# The ladders, and the finals at the shapes whose limits the chapters discuss.
 # The all-gather's ranks wait for each other, and Nsight Compute runs one kernel at a time.
-profile_ladders() {
+take_profiles() {
     run profile gemm transpose reduce conv
     run profile gemm/final m=512 n=512 k=32768
+    run profile gemm/final m=768 n=768 k=2048 a=km b=kn
+    run profile gemm/final m=8192 n=3072 k=768 bias=1 act=gelu
+    run profile gemm/final m=8192 n=8192 k=8192 in=e4m3 scale=row
+    run profile gemm/final m=64 n=64 k=64 batch=4096
+    run profile gemm/final m=16384 n=7168 k=2048 groups=32
+    run profile conv/final n=64 h=112 w=112 c=16 k=96 r=1 s=1
+    run profile conv/final n=64 h=56 w=56 c=96 k=96 r=7 s=7 pad=3 groups=96
 }
 
 trace_the_hang() {
@@ -89,7 +97,7 @@ trace_the_hang() {
 }
 
 [ $# != 0 ] || [ -z "${AS_ARCH:-}" ] || set -- products
-[ $# != 0 ] || set -- suites without sweep-gemm sweep-transpose sweep-reduce sweep-conv probes profiles hang sanitizers
+[ $# != 0 ] || set -- suites without sweep-gemm sweep-transpose sweep-reduce sweep-conv sweep-allgather probes profiles hang sanitizers
 for part; do
     case $part in
     ladders) bench --isolated ;;
@@ -100,7 +108,7 @@ for part; do
     without) time_parts ;;
     sweep-*) bench "${part#sweep-}/final" --suite sweep --isolated ${SEED:+"--seed=$SEED"} ;;
     probes) run probe ${CLOCK:+"$CLOCK"} ;;
-    profiles) profile_ladders ;;
+    profiles) take_profiles ;;
     hang) trace_the_hang ;;
     sanitizers) run sanitize ;;
     *)
