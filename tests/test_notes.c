@@ -99,7 +99,7 @@ Test(notes, the_published_plots_mark_their_limits) {
     assert_contains(text_of("results/h200/probes/cache.svg"), ">DRAM<");
 }
 
-Test(notes, a_plot_shows_each_showcase_beside_its_parent_and_the_sweep_names_its_losses) {
+Test(notes, a_plot_shows_each_showcase_beside_its_parent_and_the_sweep_its_worst_losses) {
     skip_without("gnuplot");
     run_expecting(0, "casebook report results/h200");
     const char *shown = text_of("results/h200/gemm-showcases.svg");
@@ -110,6 +110,7 @@ Test(notes, a_plot_shows_each_showcase_beside_its_parent_and_the_sweep_names_its
     assert_contains(shown, "m=8 n=2304 k=768, back to back: ");
     assert_contains(text_of("results/h200/README.md"), "| 23_one_wave | m=1024 n=1024 k=1024 |");
     assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=6 n=43 k=1<");
+    assert_lacks(text_of("results/h200/gemm-sweep.svg"), "m=8 n=1480 k=288<"); // the mildest
     assert_contains(text_of("results/h200/README.md"),
                     "Over the sweep's 49 shapes"); // one is drawn twice
 }

@@ -4,10 +4,17 @@ across = count < 4 ? count + 1 : 4
 down = (count + across) / across
 eval svg(260 * across, 60 + 190 * down)
 
+stats $points using 3 name 'OURS' nooutput
 stats $points using 2:(larger($3, larger($4, $5))) nooutput
 set logscale x 2
 set xrange [STATS_min_x / 1.2:STATS_max_x * 1.2]
 set yrange [0:1.05 * STATS_max_y]
+# Over so many sizes the speed grows a thousandfold, and a linear axis would hide the small ones.
+if (STATS_max_x > 1e4 * STATS_min_x) {
+    set yrange [OURS_min / 2:2 * STATS_max_y]
+    set logscale y
+    unset mytics
+}
 set xtics STATS_min_x, 2 ** ceil(log(STATS_max_x / STATS_min_x + 0.1) / log(2) / 4.5) font ',9' offset 0, 0.4
 set ytics font ',10'
 set format x (STATS_max_x > 1e5 ? '%.0b%B' : '%.0f')

@@ -1,11 +1,12 @@
 # Needs: heading, baseline_name, count, and with the best ratio first: keys, took (the baseline's
 # microseconds) and ratio [count].
-losses = sum [i = 1:count] (ratio[i] < 1)
+# Only the worst losses are named, since more lines than these cannot be told apart.
+named = sum [i = 1:count] (ratio[i] < 1 && i > count - 16)
 longest = 0
-do for [i = count - losses + 1:count] { longest = larger(longest, strlen(keys[i])) }
-margin = losses > 0 ? 98.0 + 7.2 * longest : 30.0
+do for [i = count - named + 1:count] { longest = larger(longest, strlen(keys[i])) }
+margin = named > 0 ? 98.0 + 7.2 * longest : 30.0
 width = 620 + margin
-height = larger(440.0, 150.0 + 16 * losses)
+height = 440.0
 eval svg(width, height)
 set rmargin at screen 1 - margin / width
 set bmargin at screen 100 / height
@@ -24,8 +25,8 @@ set xlabel baseline_name . "'s time (µs)" offset 0, 0.5
 set ylabel "its time over the final's"
 set key at screen 0.5, screen 0.01 center bottom horizontal Left reverse samplen 3
 
-# The losses stand in the margin with the worst at the foot, each with a line to its point.
-do for [i = count - losses + 1:count] {
+# They stand in the margin with the worst at the foot, each with a line to its point.
+do for [i = count - named + 1:count] {
     level = 16 * (count - i + 0.5) / (height - 150)
     set label sprintf('%.3f  %s', ratio[i], keys[i]) at graph 1.04, graph level offset 0.4, 0 font ',11'
     set arrow from first took[i], first ratio[i] to graph 1.04, graph level nohead linecolor rgb '#c4c4c4' back
