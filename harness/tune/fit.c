@@ -126,7 +126,7 @@ static void add_weight_slopes(double *coefficients, const tuning_shape *at, doub
 // Adam, on a few shapes at each step. The weights also decay, or they would learn the noise.
 static void descend(double *coefficients, const tuning_data *data, int steps, bool of_weights) {
     enum { SHAPES_A_STEP = 24 };
-    const double FIRST_RATE = of_weights ? 0.015 : 0.04, DECAY = 0.06, SLOPE_MEMORY = 0.9,
+    const double FIRST_RATE = of_weights ? 0.005 : 0.04, DECAY = 0.3, SLOPE_MEMORY = 0.9,
                  SIZE_MEMORY = 0.99, FLAT = 1e-3;
     double slopes[COEFFICIENTS] = {0}, sizes[COEFFICIENTS] = {0};
     uint64_t state = 1;
