@@ -7,6 +7,7 @@
 #include "tests/shell.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 SCRATCH_SUITE(plan_choice);
 
@@ -102,11 +103,41 @@ static void assert_regret(const char *run, const char *case_name, size_t shapes,
 Test(plan_choice, the_built_in_model_keeps_its_regret_on_the_recorded_shapes) {
     skip_unless_model(); // a build for the GPU may have the reader's own fit
     skip_outside_checkout();
-    assert_regret("h100-tuning", "gemm", 150, 0.02, 0.26, 3);
-    assert_regret("h200-tuning", "gemm", 150, 0.02, 0.21, 3);
-    assert_regret("h200-tuning", "conv", 50, 0.025, 0.26, 2);
+    assert_regret("h100-tuning", "gemm", 150, 0.016, 0.18, 0);
+    assert_regret("h200-tuning", "gemm", 150, 0.01, 0.11, 0);
+    assert_regret("h200-tuning", "conv", 50, 0.031, 0.26, 1);
     assert_regret("h200-retimed", "gemm", 120, 0.01, 0.13, 0);
-    assert_regret("h200-retimed", "conv", 40, 0.022, 0.25, 0);
+    assert_regret("h200-retimed", "conv", 40, 0.024, 0.25, 0);
+}
+
+// By the formulas alone, and with no price on DRAM's bandwidth, so that only its latency is left.
+static double estimate_at(const product_size *size, matmul_plan priced) {
+    double coefficients[COEFFICIENTS];
+    memcpy(coefficients, FITTED, sizeof coefficients);
+    coefficients[PER_INPUT_BYTE] = 0;
+    priced.splits = 1;
+    priced = priced.path == WGMMA_PATH ? complete_plan(&HOPPER_CARD, size, priced) : priced;
+    return estimate_nanoseconds(coefficients, &HOPPER_CARD, size, &priced);
+}
+
+Test(plan_choice, a_pixel_that_another_tap_has_read_is_no_miss) {
+    const matmul_plan priced = {
+        .path = WGMMA_PATH, .height = 128, .width = 256, .is_swapped = true};
+    tuning_shape at = {.of = find_tunable("conv"),
+                       .keys = "n=3 h=300 w=300 c=192 k=128 r=3 s=3 pad=1"};
+    cr_assert(describe_shape(&HOPPER_CARD, &at, &(failure){0}));
+    product_size unshared = at.size;
+    unshared.input_bytes *= 9;
+    cr_assert_lt(estimate_at(&at.size, priced), estimate_at(&unshared, priced));
+}
+
+Test(plan_choice, a_full_wave_of_the_direct_kernel_costs_more_than_one_block) {
+    product_size one = draw_product(&(uint64_t){1});
+    one.a.extent = one.b.extent = DIRECT_TILE;
+    product_size wave = one;
+    wave.a.extent *= HOPPER_CARD.sm_count;
+    const matmul_plan priced = {.path = DIRECT_PATH};
+    cr_assert_lt(estimate_at(&one, priced), estimate_at(&wave, priced));
 }
 
 static double input_bytes_at(const char *keys) {

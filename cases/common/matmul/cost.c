@@ -41,8 +41,14 @@ static double straddling(const double *c, int alignment) {
            (alignment < 32) * c[IF_STRADDLING_SECTORS];
 }
 
-static traffic traffic_of(const double *c, const operand_size *of, const axis_tiles *tiles,
-                          int sharers, bool is_multicast) {
+// A convolution's taps read the same pixels, and only the first to ask for one waits for DRAM.
+static double first_reads(const product_size *size, const operand_size *of) {
+    const double gathered_bytes = 2 * (double)size->k * (double)(size->a.extent + size->b.extent);
+    return of->is_gathered ? fmin(1, size->input_bytes / gathered_bytes) : 1;
+}
+
+static traffic traffic_of(const double *c, const product_size *size, const operand_size *of,
+                          const axis_tiles *tiles, int sharers, bool is_multicast) {
     const double rows = fmin(tiles->wide, tiles->extent);
     const int starts = of->is_k_major || tiles->count == 1 ? of->alignment
                                                            : of->alignment | 2 * tiles->wide,
@@ -54,7 +60,7 @@ static traffic traffic_of(const double *c, const operand_size *of, const axis_ti
                      .requests = requests,
                      .fetched = requests * (is_multicast ? c[IF_MULTICAST] : 1) *
                                 (1 + c[IF_FEW_SHARERS] / sharers),
-                     .misses = rows / sharers,
+                     .misses = rows / sharers * first_reads(size, of),
                      .boxes = of->is_k_major ? 1 : ceil(rows / STRIP)};
 }
 
@@ -219,8 +225,8 @@ static double wgmma_time(const double *c, const cb_context *card, const product_
         .size = size,
         .plan = plan,
         .kind = kind_of(plan),
-        .a = traffic_of(c, &size->a, &grid.a, grid.b.count, plan->pairing == MULTICAST_A),
-        .b = traffic_of(c, &size->b, &grid.b, grid.a.count, plan->pairing == MULTICAST_B),
+        .a = traffic_of(c, size, &size->a, &grid.a, grid.b.count, plan->pairing == MULTICAST_A),
+        .b = traffic_of(c, size, &size->b, &grid.b, grid.a.count, plan->pairing == MULTICAST_B),
         .k_tiles = grid.k_tiles_per_block,
         .waves = waves,
         .width = plan->width -
@@ -264,7 +270,8 @@ static double direct_weight(const double *c, const operand_size *of) {
                                        : 1;
 }
 
-// Blocks that share an SM share the latency of their loads, but not their instructions.
+// Blocks that share an SM share the latency of their loads, but not their instructions. A full wave
+// takes longer to start than a single block.
 static double direct_time(const double *c, const cb_context *card, const product_size *size,
                           int splits) {
     const double step = c[DIRECT_PER_TILE] *
@@ -278,7 +285,7 @@ static double direct_time(const double *c, const cb_context *card, const product
     const double sums = (double)size->a.extent * (double)size->b.extent * splits;
     // A thread reads its outputs one after another: two in each eight rows, of sixteen.
     const double reads = size->reads_output * (splits == 1) * (size->a.extent > 8 ? 4 : 2);
-    return c[DIRECT_START] +
+    return c[DIRECT_START] + c[DIRECT_START_WHEN_BUSY] * fmin(1, tiles * splits / card->sm_count) +
            ceil(per_sm / DIRECT_BLOCKS_PER_SM) *
                (steps * c[DIRECT_LATENCY] + reads * c[DIRECT_LATENCY_OF_READ]) +
            per_sm * (c[DIRECT_PER_BLOCK] + steps * step) +
@@ -335,13 +342,16 @@ static double counted_time(const double *c, const cb_context *card, const produc
     const counted_work *work = &plan->work;
     const double per_byte = c[PRICES[plan->path].per_byte],
                  rounds = c[PRICES[plan->path].per_round] * work->rounds;
+    // A streamed tile's products take a fixed time besides, so wide tiles are the cheaper.
+    const double products = c[PRICES[plan->path].cycle] * work->cycles +
+                            (plan->path == STREAMED_HALO_PATH) * c[STREAMED_PER_TILE];
     const double loads = per_byte * work->bytes + rounds + c[HALO_PER_PIXEL] * work->pixels,
                  store = c[PRICES[plan->path].per_store] +
                          work->chunks * (c[PER_COUNTED_CHUNK] +
                                          size->reads_output * c[PER_COUNTED_ADDED_CHUNK] +
                                          size->is_smooth * c[PER_ACTIVATED_CHUNK]),
-                 tile = OVERLAPPED(c[PRICES[plan->path].cycle] * work->cycles, loads,
-                                   c[PRICES[plan->path].per_step] * work->steps, store);
+                 tile = OVERLAPPED(products, loads, c[PRICES[plan->path].per_step] * work->steps,
+                                   store);
     const double output_bytes =
         (double)size->a.extent * (double)size->b.extent * size->output_bytes *
         (1 + size->reads_output + splits_lines(size) * c[IF_BLOCKS_SPLIT_LINES]);
