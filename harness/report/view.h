@@ -59,5 +59,5 @@ path circumstances_of(const view *in, const row *of);
 tally tally_of_group(const view *of, const char *group);
 
 // The final's rows for the sweep of the lowest seed at which every shape has a ratio, or none.
-enum { MOST_SWEPT = 64, LAST_PLOTTED_SEED = 99 };
+enum { MOST_SWEPT = 64, LAST_PLOTTED_SEED = 999 };
 size_t sweep_rows(const view *of, const row *rows[MOST_SWEPT]);
