@@ -11,6 +11,8 @@
 
 #include "conv/final/halo_tile.cuh"
 
+#include <ptx/cache.cuh>
+
 struct built_operands {
     const uint16_t *in, *filters;
     fast_divisor run_chunks, filter_chunks; // of one run and of one filter, with their zeros

@@ -14,7 +14,6 @@
 #include "conv/final/halo_plan.h"
 #include "conv/final/paths.cuh"
 
-#include <ptx/cache.cuh>
 #include <ptx/mma.cuh>
 #include <ptx/patch.cuh>
 
@@ -225,23 +224,6 @@ DEVICE_FUNCTION uint32_t own_biases(const epilogue &to) {
     return bias_of(filter) | bias_of(filter + 8) << 16;
 }
 
-// Nothing hides the residual's load, so it comes into the L2 a turn ahead, a pixel a thread.
-DEVICE_FUNCTION void prefetch_residual(const halo_job &job, int tile) {
-    const pixel_place corner = corner_of(job, tile);
-    const int rows = min(job.plan.rows, job.down.outputs - corner.row),
-              columns = min(job.plan.columns, job.across.outputs - corner.column);
-    const bf16 *first =
-        addend_for(job.to, static_cast<const bf16 *>(job.to.out)) + blockIdx.y * HALO_FILTERS;
-#pragma unroll
-    for (int i = 0; i < HALO_WIDEST / WARPGROUP; i++) {
-        const auto [row, column] = divide(i * WARPGROUP + thread_in_warpgroup(), job.pitch);
-        const int64_t line = (int64_t)corner.image * job.down.outputs + corner.row + row;
-        if (row < rows && column < columns)
-            prefetch_line(first +
-                          (line * job.across.outputs + corner.column + column) * job.to.pitch);
-    }
-}
-
 // Stores a finished tile through its last patch, and then frees that.
 template <cb_type TYPE>
 DEVICE_FUNCTION void store_tile(const halo_job &job, const halo_maps &maps, halo_barriers &barriers,
@@ -291,8 +273,6 @@ DEVICE_FUNCTION void convolve_tiles(const halo_job &job, const halo_maps &maps,
     const uint32_t biases = own_biases(job.to);
     for (int lap = group; (int)blockIdx.x + lap * job.plan.blocks < job.plan.tiles; lap += GROUPS) {
         tile_sums sums; // the first product overwrites them
-        if (job.to.beta != 0)
-            prefetch_residual(job, (int)blockIdx.x + lap * job.plan.blocks);
         mbarrier_wait(&barriers.turn[group], (lap / GROUPS & 1) ^ (group == 0));
         const int stage = start_products(sums, lap);
         if (elect_one())
