@@ -50,7 +50,7 @@ DEVICE_FUNCTION void build_filters(const halo_job &job, const built_operands &fr
          i += GROUPS * WARPGROUP) {
         const auto [row, chunk] = divide(i, from.filter_chunks);
         const auto [r, within] = divide(chunk, from.run_chunks);
-        const int64_t filter = blockIdx.y * HALO_FILTERS + row;
+        const int64_t filter = first_filter() + row;
         loose_chunk loaded;
         loaded.load(from.filters + (filter * job.down.taps + r) * run + within * CHUNK_VALUES,
                     bits_between(0, filter < job.to.columns ? run - within * CHUNK_VALUES : 0));

@@ -15,15 +15,15 @@ DEVICE_FUNCTION void load_all(const halo_job &job, const halo_maps &maps, halo_b
     mbarrier_arrive_expecting(barriers.filters_full,
                               plan.filter_tiles * plan.filter_rows * ROW_BYTES);
     for (int i = 0; i < plan.filter_tiles; i++)
-        tma_load_taps(&filters_after(barriers)[i], &maps.filters[0], (int)blockIdx.y * HALO_FILTERS,
+        tma_load_taps(&filters_after(barriers)[i], &maps.filters[0], first_filter(),
                       plan.packs_taps ? 0 : i, plan.packs_taps ? i * K_TILE : 0,
                       barriers.filters_full, 0);
-    for (int lap = 0, tile = blockIdx.x; tile < plan.tiles; lap++, tile += plan.blocks)
+    for (int lap = 0, tile = first_tile(); tile < plan.tiles; lap++, tile += plan.blocks)
         load_patch(job, maps, barriers, place_of(job, lap), corner_of(job, tile), {});
 }
 
 DEVICE_FUNCTION void build_all(const resident_job &job, halo_barriers &barriers) {
-    for (int lap = 0, tile = blockIdx.x; tile < job.plan.tiles; lap++, tile += job.plan.blocks) {
+    for (int lap = 0, tile = first_tile(); tile < job.plan.tiles; lap++, tile += job.plan.blocks) {
         const auto [stage, parity] = place_of(job, lap);
         if (tile + job.plan.blocks < job.plan.tiles)
             prefetch_patch(job, job.operands, corner_of(job, tile + job.plan.blocks));

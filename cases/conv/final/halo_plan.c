@@ -114,8 +114,7 @@ static bool shape_tiles(const cb_context *context, const geometry *of, halo_plan
 static bool complete_halo(const cb_context *context, const geometry *of, halo_plan *plan) {
     enum { MOST_TILE_STEPS = 1 << 18 }; // so that the wait for a turn ends well within its deadline
     const double MOST_STEPS = 1 << 30;  // of a block, which counts its stages in an int
-    if (of->groups > 1 || greater(of->down.stride, of->across.stride) > LONGEST_STRIDE ||
-        of->filters > HALO_FILTERS * UINT16_MAX)
+    if (of->groups > 1 || greater(of->down.stride, of->across.stride) > LONGEST_STRIDE)
         return false;
     plan->last_channels = (int)round_up((of->channels - 1) % K_TILE + 1, K_STEP);
     plan->filter_rows = (int)lesser(of->filters, HALO_FILTERS);

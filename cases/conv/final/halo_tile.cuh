@@ -46,6 +46,16 @@ struct halo_maps {
     CUtensorMap in[2], filters[2], out[2], residual[2];
 };
 
+// The blocks that share a tile's pixels are neighbours in the grid, so that they start together and
+// keep about the same pace. Otherwise the slowest would find that the L2 had dropped the patch.
+DEVICE_FUNCTION int first_filter() {
+    return (int)blockIdx.x * HALO_FILTERS;
+}
+
+DEVICE_FUNCTION int first_tile() {
+    return (int)blockIdx.y;
+}
+
 DEVICE_FUNCTION bool is_last_slab(const halo_job &job, int channel) {
     return job.channels - channel < K_TILE;
 }
@@ -217,7 +227,7 @@ DEVICE_FUNCTION void stage_smoothly(patch_tile &patch, const tile_sums &sums, co
 // Of the two filters whose sums this thread holds.
 DEVICE_FUNCTION uint32_t own_biases(const epilogue &to) {
     const unsigned thread = thread_in_warpgroup(),
-                   filter = blockIdx.y * HALO_FILTERS + thread / WARP * 16 + thread % WARP / 4;
+                   filter = first_filter() + thread / WARP * 16 + thread % WARP / 4;
     const auto bias_of = [&](unsigned which) -> uint32_t {
         return to.bias && which < to.columns ? static_cast<const uint16_t *>(to.bias)[which] : 0;
     };
@@ -229,10 +239,10 @@ template <cb_type TYPE>
 DEVICE_FUNCTION void store_tile(const halo_job &job, const halo_maps &maps, halo_barriers &barriers,
                                 const tile_sums &sums, uint32_t biases, int warp, int lap,
                                 int stage) {
-    const int group = warp / GROUP_WARPS, filter = (int)blockIdx.y * HALO_FILTERS;
+    const int group = warp / GROUP_WARPS, filter = first_filter();
     const int filters = min((int)job.to.columns - filter, (int)HALO_FILTERS);
     const bool is_first_warp = warp % GROUP_WARPS == 0, is_narrow = filters < HALO_FILTERS;
-    const pixel_place corner = corner_of(job, (int)blockIdx.x + lap * job.plan.blocks);
+    const pixel_place corner = corner_of(job, first_tile() + lap * job.plan.blocks);
     patch_tile &patch = patch_in(job, barriers, stage);
     sync_threads_on(GROUP_BARRIERS + group, WARPGROUP); // all four warps have read the patch
     if (job.to.beta != 0) {
@@ -271,7 +281,7 @@ DEVICE_FUNCTION void convolve_tiles(const halo_job &job, const halo_maps &maps,
                                     Finished when_finished) {
     const int group = warp / GROUP_WARPS;
     const uint32_t biases = own_biases(job.to);
-    for (int lap = group; (int)blockIdx.x + lap * job.plan.blocks < job.plan.tiles; lap += GROUPS) {
+    for (int lap = group; first_tile() + lap * job.plan.blocks < job.plan.tiles; lap += GROUPS) {
         tile_sums sums; // the first product overwrites them
         mbarrier_wait(&barriers.turn[group], (lap / GROUPS & 1) ^ (group == 0));
         const int stage = start_products(sums, lap);
@@ -340,7 +350,7 @@ static cb_status launch_halo(cb_context *context, void (*kernel)(Job, halo_maps)
                              static_cast<const char *>(job.out.out) + job.out.addend_offset, job,
                              plan));
     return launch(context, kernel,
-                  {.grid = dim3(plan.blocks, ceil_div(job.filters, HALO_FILTERS)),
+                  {.grid = dim3(ceil_div(job.filters, HALO_FILTERS), plan.blocks),
                    .block = dim3(GROUPS * WARPGROUP + loading_warps * WARP),
                    .shared_bytes = (size_t)plan.shared_bytes,
                    .starts_early = true},

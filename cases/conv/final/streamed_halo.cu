@@ -48,7 +48,7 @@ DEVICE_FUNCTION void for_each_pass(const streamed_job &job, Body body) {
 DEVICE_FUNCTION void load_patches(const streamed_job &job, const halo_maps &maps,
                                   halo_barriers &barriers) {
     ring_place place = {};
-    for (int tile = blockIdx.x; tile < job.plan.tiles; tile += job.plan.blocks) {
+    for (int tile = first_tile(); tile < job.plan.tiles; tile += job.plan.blocks) {
         const pixel_place corner = corner_of(job, tile);
         for_each_pass(job, [&](int channel, tap_run down, tap_run across) {
             load_patch(
@@ -67,11 +67,11 @@ DEVICE_FUNCTION void load_filters(const streamed_job &job, const halo_maps &maps
         mbarrier_wait_briefly(&barriers.filters_empty[place.stage], place.parity ^ 1);
         mbarrier_arrive_expecting(full, job.plan.filter_rows * slab_bytes(job, channel));
         tma_load_taps(&filters_after(barriers)[place.stage],
-                      &maps.filters[is_last_slab(job, channel)], (int)blockIdx.y * HALO_FILTERS,
-                      tap, channel, full, 0);
+                      &maps.filters[is_last_slab(job, channel)], first_filter(), tap, channel, full,
+                      0);
         advance(place, HALO_FILTER_STAGES);
     };
-    for (int tile = blockIdx.x; tile < job.plan.tiles; tile += job.plan.blocks)
+    for (int tile = first_tile(); tile < job.plan.tiles; tile += job.plan.blocks)
         for_each_pass(job, [&](int channel, tap_run down, tap_run across) {
 #pragma unroll 1
             for (int r = 0; r < down.count; r++)
