@@ -18,6 +18,8 @@ Test(without, a_final_is_exact_without_each_part) {
         {"gemm/final", "baseline_without_deep_ring", "m=8 n=72 k=520"},
         {"gemm/final", "baseline_without_turns", "m=260 n=520 k=200"},
         {"gemm/final", "baseline_without_early_start", "m=8 n=8 k=4096"},
+        {"gemm/final", "baseline_without_extra_blocks", "m=20000 n=136 k=16"},
+        {"conv/final", "baseline_without_extra_blocks", "n=5 h=64 w=64 c=16 k=16 r=1 s=1"},
         {"conv/final", "baseline_without_halos", "n=2 h=30 w=30 c=16 k=16 r=3 s=3"},
         {"conv/final", "baseline_without_patches", "n=1 h=20 w=20 c=3 k=8 r=3 s=3"},
         {"transpose/final", "baseline_without_aligned", "rows=256 cols=160 elem=1"},

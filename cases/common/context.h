@@ -56,6 +56,7 @@ typedef enum final_part {
     THE_SHORT_SUM,
     THE_PACKETS,
     THE_REGISTERED_PATH,
+    THE_EXTRA_BLOCKS,
 } final_part;
 
 struct cb_context {

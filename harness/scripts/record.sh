@@ -54,10 +54,13 @@ time_parts() {
     without gemm bands m=8192 n=8192 k=8192 --isolated
     without gemm deep_ring m=16 n=4096 k=14336 --isolated
     without gemm turns m=2048 n=2048 k=512 --isolated
+    without gemm extra_blocks m=400000 n=512 k=96 --isolated
     without conv halos n=64 h=56 w=56 c=64 k=64 r=3 s=3 pad=1 --isolated
     without conv halos n=16 h=80 w=80 c=96 k=96 r=3 s=3 pad=1 --isolated
     without conv halos n=64 h=224 w=224 c=3 k=64 r=7 s=7 stride=2 pad=3 --isolated
     without conv patches n=8 h=224 w=224 c=3 k=64 r=11 s=11 stride=4 pad=2 --isolated
+    without conv extra_blocks n=64 h=56 w=56 c=64 k=256 r=1 s=1 bias=1 act=relu residual=1 --isolated
+    without conv extra_blocks n=64 h=112 w=112 c=16 k=96 r=1 s=1 --isolated
     without transpose early_start rows=1024 cols=1024
     without transpose aligned rows=8192 cols=8192 elem=1 --isolated
     without transpose skinny rows=16777216 cols=3 --isolated

@@ -16,11 +16,6 @@ enum {
 
 #define LARGEST_CORRECTION 0.4 // as a logarithm, either way
 
-// Than an H200's, which is how the model tells the two kinds of Hopper that it has seen apart.
-static inline bool has_smaller_l2(const cb_context *card) {
-    return card->l2_bytes < 60 << 20;
-}
-
 // It has seen no other kernel, and no batch.
 static inline bool is_corrected(const product_size *size, const matmul_plan *of) {
     return (of->path == WGMMA_PATH || of->path == DIRECT_PATH) && size->matrices <= 1;

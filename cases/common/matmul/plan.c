@@ -146,6 +146,30 @@ matmul_plan complete_plan(const cb_context *context, const product_size *size, m
     return plan;
 }
 
+// The SMs get unequal shares of DRAM's bandwidth, so with equal shares of the tiles the fast ones
+// finish early. Given more blocks than SMs, the hardware deals them out as SMs fall free. An SM
+// loads nothing while a block starts, which costs less where DRAM is slower.
+int blocks_per_sm(const cb_context *card, int64_t tiles_per_sm) {
+    enum { MOST = 4 };
+    const int fewest_tiles = has_smaller_l2(card) ? 6 : 12;
+    return card->left_out == THE_EXTRA_BLOCKS
+               ? 1
+               : (int)greater(1, lesser(tiles_per_sm / fewest_tiles, MOST));
+}
+
+// It pays for a tall product with a short K, on a card of slower memory. With fewer columns or a
+// longer epilogue the SM is the limit, and with more columns the latency of the loads.
+int launched_blocks(const cb_context *card, const product_size *size, const matmul_plan *plan) {
+    const tile_grid_size grid = grid_of(size, plan);
+    const bool only_stores = size->menu == EVERY_TILE && size->store == ROUNDED_BY_TMA &&
+                             !size->reads_output && !size->is_smooth && size->matrices <= 1,
+               is_bound_by_dram = has_smaller_l2(card) && only_stores && grid.k_tiles <= 2 &&
+                                  size->b.extent > 2 * STRIP && size->b.extent <= 16 * STRIP;
+    const int clusters = resident_clusters(card, &grid),
+              each = is_bound_by_dram ? blocks_per_sm(card, ceil_div(grid.jobs, clusters)) : 1;
+    return each > 1 ? each * clusters * grid.cluster : plan->blocks;
+}
+
 typedef struct listing {
     const cb_context *context;
     const product_size *size;

@@ -68,6 +68,11 @@ static inline int warp_stages(const cb_context *card, int height, int width) {
     return card->arch >= AMPERE && three_fit ? 3 : 2;
 }
 
+// Than an H200's, which is how the model tells the two kinds of Hopper that it has seen apart.
+static inline bool has_smaller_l2(const cb_context *card) {
+    return card->l2_bytes < 60 << 20;
+}
+
 enum { DIRECT_TILE = 32, DIRECT_TILE_K = 128, DIRECT_THIN = 8, DIRECT_BLOCKS_PER_SM = 3 };
 
 // A or B.
@@ -254,6 +259,12 @@ cb_status check_plan(const product_size *size, const matmul_plan *plan);
 // These two need a tile that exists.
 tile_grid_size grid_of(const product_size *size, const matmul_plan *plan);
 matmul_plan complete_plan(const cb_context *context, const product_size *size, matmul_plan plan);
+
+// For a job that DRAM bounds: the blocks that each SM should run, one after another.
+int blocks_per_sm(const cb_context *card, int64_t tiles_per_sm);
+
+// The plan's blocks, or more if its stores to DRAM bound it.
+int launched_blocks(const cb_context *card, const product_size *size, const matmul_plan *plan);
 
 // An SM's multiply-adds a cycle, with mma.sync and fp32 sums.
 int product_rate_of(int arch);

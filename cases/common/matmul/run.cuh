@@ -82,10 +82,10 @@ static inline matmul_parameters parameters_of(const product_size &size, const ma
 template <typename Format, bool M_K_MAJOR, bool N_K_MAJOR, tile_menu MENU = EVERY_TILE, typename A,
           typename B>
 static cb_status run_matmul(cb_context *context, const A &a, const B &b, const product_size &size,
-                            const matmul_plan &plan, const epilogue &out,
-                            const stacking &stack = {}, const first_lines (&lines)[2] = {},
-                            const factor_scales &scales = {}) {
+                            matmul_plan plan, const epilogue &out, const stacking &stack = {},
+                            const first_lines (&lines)[2] = {}, const factor_scales &scales = {}) {
     const tile_kind &kind = *kind_of(&plan);
+    plan.blocks = launched_blocks(context, &size, &plan);
     return with_splits(context, out, plan.splits, [&](const epilogue &to) {
         matmul_parameters given = parameters_of(size, plan, to, Format::ROUNDED, stack);
         given.scales = scales;

@@ -169,10 +169,23 @@ void list_halos(const cb_context *context, const geometry *of, bool has_whole_ch
     }
 }
 
+// DRAM bounds a layer of one tap and few channels. On an H200 the SM does too, if the filters
+// stream.
+static int launched_halo_blocks(const cb_context *context, const geometry *of,
+                                const halo_plan *plan) {
+    const bool is_bound_by_dram = of->down.taps * of->across.taps == 1 &&
+                                  of->channels <= (has_smaller_l2(context) ? 2 : 1) * K_TILE;
+    const int each =
+        is_bound_by_dram ? blocks_per_sm(context, ceil_div(plan->tiles, plan->blocks)) : 1;
+    const int64_t slabs = ceil_div(of->filters, HALO_FILTERS);
+    return each > 1 ? (int)greater(plan->blocks, each * context->sm_count / slabs) : plan->blocks;
+}
+
 cb_status plan_halo(const cb_context *context, const geometry *of, const matmul_plan *chosen,
                     halo_plan *plan) {
     *plan = (halo_plan){.path = chosen->path, .rows = chosen->height};
-    return plan->rows > 0 && complete_halo(context, of, plan)
-               ? CB_SUCCESS
-               : refuse(CB_UNSUPPORTED, "this layer has no haloed tile of %d rows", plan->rows);
+    if (plan->rows <= 0 || !complete_halo(context, of, plan))
+        return refuse(CB_UNSUPPORTED, "this layer has no haloed tile of %d rows", plan->rows);
+    plan->blocks = launched_halo_blocks(context, of, plan);
+    return CB_SUCCESS;
 }
