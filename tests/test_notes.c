@@ -109,10 +109,10 @@ Test(notes, a_plot_shows_each_showcase_beside_its_parent_and_the_sweep_its_worst
     assert_contains(shown, "12_warp_specialised refuses this shape");
     assert_contains(shown, "m=8 n=2304 k=768, back to back: ");
     assert_contains(text_of("results/h200/README.md"), "| 23_one_wave | m=1024 n=1024 k=1024 |");
-    assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=2 n=67 k=1<");
-    assert_lacks(text_of("results/h200/gemm-sweep.svg"), "m=5 n=4448 k=104<"); // the mildest
+    assert_contains(text_of("results/h200/gemm-sweep.svg"), "m=111 n=2788 k=1<");
+    assert_lacks(text_of("results/h200/gemm-sweep.svg"), "m=328 n=8 k=7248<"); // the mildest
     assert_contains(text_of("results/h200/README.md"),
-                    "Over the sweep's 48 shapes"); // the transpose draws two again
+                    "Over the sweep's 47 shapes"); // the sum draws three again
 }
 
 Test(notes, a_new_folder_joins_the_cards_chapter_and_its_plots) {
