@@ -205,9 +205,9 @@ static void draw_seam(double y, const char *title, double store, double restart,
 }
 
 FIGURE(gemm_seams, 720, 330, "What happens between two tiles in attempts 12, 14 and 16") {
-    draw_seam(20, "12: store, end the block, start another, fill its ring", 13.6, 2.2, 0);
-    draw_seam(116, "14 and 15: store, while the producer fills the ring", 13.6, 0, 0);
-    draw_seam(212, "16: round into spare registers, and store later", 0, 0, 2.2);
+    draw_seam(20, "12: store, end the block, start another, fill its ring", 11.6, 2.9, 0);
+    draw_seam(116, "14 and 15: store, while the producer fills the ring", 11.6, 0, 0);
+    draw_seam(212, "16: round into spare registers, and store later", 0, 0, 1.2);
     legend(130, 308, HATCHED, "idle");
     text(210, 308, SMALL,
          "A sketch, to the scale of the cycle budget in the text. It is not a trace.");
