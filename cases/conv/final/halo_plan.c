@@ -67,9 +67,9 @@ static bool build_patches(const geometry *of, halo_plan *plan) {
                                                  MOST_VALUES;
 }
 
-// The blocks that can run at once, for each HALO_FILTERS filters.
-static int64_t slots_of(const cb_context *context, const geometry *of) {
-    return greater(1, context->sm_count / ceil_div(of->filters, HALO_FILTERS));
+// The blocks that this many SMs can run at once, for each HALO_FILTERS filters.
+static int slots_of(int sms, const geometry *of) {
+    return (int)greater(1, sms / ceil_div(of->filters, HALO_FILTERS));
 }
 
 // Tiles of even widths, and as many as finish in the same waves as the fewest would.
@@ -78,7 +78,7 @@ static void deal_columns(const cb_context *context, const geometry *of, int64_t 
     const int halo = halo_of(plan->across), outputs = of->across.outputs;
     plan->tiles_down = (int)ceil_div(of->down.outputs, plan->rows);
     const int64_t strips = of->images * plan->tiles_down, fewest = ceil_div(outputs, widest),
-                  slots = slots_of(context, of), waves = ceil_div(strips * fewest, slots),
+                  slots = slots_of(context->sm_count, of), waves = ceil_div(strips * fewest, slots),
                   narrowest = greater(1, ceil_div(HALO_NARROWEST + halo, plan->rows) - halo);
     plan->columns = (int)ceil_div(
         outputs, greater(fewest, lesser(waves * slots / strips, outputs / narrowest)));
@@ -169,16 +169,15 @@ void list_halos(const cb_context *context, const geometry *of, bool has_whole_ch
     }
 }
 
-// DRAM bounds a layer of one tap and few channels. On an H200 the SM does too, if the filters
-// stream.
+// DRAM bounds a layer of one tap and few channels. But on an H200 the SM is the limit once the
+// filters stream.
 static int launched_halo_blocks(const cb_context *context, const geometry *of,
                                 const halo_plan *plan) {
     const bool is_bound_by_dram = of->down.taps * of->across.taps == 1 &&
                                   of->channels <= (has_smaller_l2(context) ? 2 : 1) * K_TILE;
     const int each =
         is_bound_by_dram ? blocks_per_sm(context, ceil_div(plan->tiles, plan->blocks)) : 1;
-    const int64_t slabs = ceil_div(of->filters, HALO_FILTERS);
-    return each > 1 ? (int)greater(plan->blocks, each * context->sm_count / slabs) : plan->blocks;
+    return each > 1 ? slots_of(each * context->sm_count, of) : plan->blocks;
 }
 
 cb_status plan_halo(const cb_context *context, const geometry *of, const matmul_plan *chosen,
