@@ -160,13 +160,16 @@ int blocks_per_sm(const cb_context *card, int64_t tiles_per_sm) {
 // It pays for a tall product with a short K, on a card of slower memory. With fewer columns or a
 // longer epilogue the SM is the limit, and with more columns the latency of the loads.
 int launched_blocks(const cb_context *card, const product_size *size, const matmul_plan *plan) {
-    const tile_grid_size grid = grid_of(size, plan);
+    enum { K_TILE = K_TILE_BYTES / 2 };
     const bool only_stores = size->menu == EVERY_TILE && size->store == ROUNDED_BY_TMA &&
                              !size->reads_output && !size->is_smooth && size->matrices <= 1,
-               is_bound_by_dram = has_smaller_l2(card) && only_stores && grid.k_tiles <= 2 &&
+               is_bound_by_dram = has_smaller_l2(card) && only_stores && size->k <= 2 * K_TILE &&
                                   size->b.extent > 2 * STRIP && size->b.extent <= 16 * STRIP;
+    if (!is_bound_by_dram)
+        return plan->blocks;
+    const tile_grid_size grid = grid_of(size, plan);
     const int clusters = resident_clusters(card, &grid),
-              each = is_bound_by_dram ? blocks_per_sm(card, ceil_div(grid.jobs, clusters)) : 1;
+              each = blocks_per_sm(card, ceil_div(grid.jobs, clusters));
     return each > 1 ? each * clusters * grid.cluster : plan->blocks;
 }
 
