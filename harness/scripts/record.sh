@@ -75,27 +75,25 @@ time_parts() {
 # The all-gather's ranks wait for each other, and Nsight Compute runs one kernel at a time.
 take_profiles() {
     run profile gemm transpose reduce conv
-    while read -r name keys; do run profile "$name/final" "$keys" </dev/null; done <<END
-gemm m=1024 n=1024 k=1024
-gemm m=128 n=8192 k=8192
-gemm m=512 n=512 k=32768
-gemm m=768 n=768 k=2048 a=km b=kn
-gemm m=3072 n=768 k=2048 a=km b=kn beta=1 out=f32
-gemm m=8192 n=3072 k=768 bias=1 act=gelu
-gemm m=1576 n=3072 k=768 bias=1 act=gelu
-gemm m=4096 n=28672 k=4096 act=swiglu
-gemm m=520 n=28672 k=4096 act=swiglu
-gemm m=8192 n=8192 k=1024 act=swiglu
-gemm m=4096 n=4096 k=4096 in=e4m3 scale=block
-gemm m=4096 n=24576 k=1536 in=e4m3 scale=block
-gemm m=8192 n=8192 k=8192 in=e4m3 scale=row
-gemm m=64 n=64 k=64 batch=4096
-gemm m=512 n=512 k=64 batch=256
-gemm m=16384 n=7168 k=2048 groups=32
-conv n=64 h=112 w=112 c=16 k=96 r=1 s=1
-conv n=64 h=56 w=56 c=96 k=96 r=7 s=7 pad=3 groups=96
-reduce n=4096
-END
+    run profile gemm/final m=1024 n=1024 k=1024
+    run profile gemm/final m=128 n=8192 k=8192
+    run profile gemm/final m=512 n=512 k=32768
+    run profile gemm/final m=768 n=768 k=2048 a=km b=kn
+    run profile gemm/final m=3072 n=768 k=2048 a=km b=kn beta=1 out=f32
+    run profile gemm/final m=8192 n=3072 k=768 bias=1 act=gelu
+    run profile gemm/final m=1576 n=3072 k=768 bias=1 act=gelu
+    run profile gemm/final m=4096 n=28672 k=4096 act=swiglu
+    run profile gemm/final m=520 n=28672 k=4096 act=swiglu
+    run profile gemm/final m=8192 n=8192 k=1024 act=swiglu
+    run profile gemm/final m=4096 n=4096 k=4096 in=e4m3 scale=block
+    run profile gemm/final m=4096 n=24576 k=1536 in=e4m3 scale=block
+    run profile gemm/final m=8192 n=8192 k=8192 in=e4m3 scale=row
+    run profile gemm/final m=64 n=64 k=64 batch=4096
+    run profile gemm/final m=512 n=512 k=64 batch=256
+    run profile gemm/final m=16384 n=7168 k=2048 groups=32
+    run profile conv/final n=64 h=112 w=112 c=16 k=96 r=1 s=1
+    run profile conv/final n=64 h=56 w=56 c=96 k=96 r=7 s=7 pad=3 groups=96
+    run profile reduce/final n=4096
 }
 
 trace_the_hang() {
