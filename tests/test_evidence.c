@@ -141,7 +141,7 @@ static void script_sanitizer(const char *pattern) {
     write_script("compute-sanitizer",
                  path_of("case $* in %s) echo '========= Error: found it\n=========     in "
                          "/home/me/a.cu:3'; exit ${3#*=} ;; esac\n"
-                         "shift 3; \"$@\"",
+                         "shift 3; case $1 in --*) shift ;; esac; \"$@\"",
                          pattern)
                      .text);
 }
@@ -157,6 +157,13 @@ Test(evidence, sanitize_wants_clean_finals_and_the_recorded_finding) {
     script_sanitizer("*racecheck*99_final*");
     assert_contains(run_expecting(1, "toy sanitize toy/final")->output,
                     "racecheck finds:  UNEXPECTED");
+}
+
+Test(evidence, only_initcheck_passes_over_the_readers_of_tma_stores) {
+    script_sanitizer("*--kernel-name-exclude=*add_parts_kernel*");
+    const char *screen = run_expecting(1, "toy sanitize toy/final")->output;
+    assert_contains(screen, "initcheck finds:");
+    assert_contains(screen, "3 as recorded, 1 unexpected");
 }
 
 Test(evidence, once_reports_a_fault) {

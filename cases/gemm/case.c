@@ -42,6 +42,7 @@ static const char *const EDGE_CHECKS[] = {
     "m=1 n=1 k=1",
     "m=130 n=264 k=24",
     "m=64 n=72 k=2040",
+    "m=128 n=128 k=4096", // on an H100 or an H200, parts of K that TMA stores
     "m=136 n=264 k=72 offset=1",
     "m=131 n=259 k=67",
     "m=200 n=136 k=72 lda=80 ldb=96 ldc=144",

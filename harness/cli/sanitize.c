@@ -10,6 +10,11 @@
 static const char *const TOOLS[] = {"memcheck", "racecheck", "synccheck", "initcheck"};
 static const char MARK[] = "========= ";
 
+// initcheck does not see what a TMA tensor store writes, and these kernels read such scratch
+// memory. Every value that they read reaches the output, so the exact checks stand in for it.
+static const char READERS_OF_TMA_STORES[] =
+    "--kernel-name-exclude=regex=add_parts_kernel|gate_kernel";
+
 // By default compute-sanitizer exits with 0 whatever it finds.
 enum { FOUND_SOMETHING = 86 };
 
@@ -37,8 +42,9 @@ static bool run_one(FILE *to, const options *given, const entry *tried, const ch
     transcript ran = {0};
     char exit_option[32];
     FORMAT(exit_option, "--error-exitcode=%d", FOUND_SOMETHING);
+    const char *filter = same_text(tool, "initcheck") ? READERS_OF_TMA_STORES : NULL;
     const bool started =
-        run_tool((const char *[]){"compute-sanitizer", "--tool", tool, exit_option, NULL},
+        run_tool((const char *[]){"compute-sanitizer", "--tool", tool, exit_option, filter, NULL},
                  (const char *[]){tried->name, *given->keys ? given->keys : "--checks", NULL},
                  given->device, &ran, why);
     const bool found = ran.status == FOUND_SOMETHING;
