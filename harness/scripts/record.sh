@@ -78,6 +78,7 @@ take_profiles() {
     run profile gemm/final m=1024 n=1024 k=1024
     run profile gemm/final m=128 n=8192 k=8192
     run profile gemm/final m=512 n=512 k=32768
+    run profile gemm/final m=3301 n=184 k=8688
     run profile gemm/final m=768 n=768 k=2048 a=km b=kn
     run profile gemm/final m=3072 n=768 k=2048 a=km b=kn beta=1 out=f32
     run profile gemm/final m=8192 n=3072 k=768 bias=1 act=gelu
