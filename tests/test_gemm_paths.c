@@ -4,7 +4,7 @@
 
 SUITE(gemm_paths);
 
-enum { K_TILE = K_TILE_BYTES / 2 };
+enum { K_TILE = HALF_K_TILE };
 
 static const char *const LAYOUTS[] = {"", "a=km", "b=kn", "a=km b=kn"};
 static const char *const EPILOGUES[] = {"",        "bias=1 act=relu", "out=f32", "out=f32 beta=1",

@@ -79,10 +79,9 @@ typedef struct priced {
 
 // The share of the K tiles whose rows cross the tensor's edge.
 static double cut_share(const product_size *size) {
-    enum { K_TILE = K_TILE_BYTES / 2 };
     const int64_t run = size->channels ? size->channels : size->k;
-    return run % K_TILE != 0 && loaded_row_bytes(size) == K_TILE_BYTES
-               ? 1.0 / (double)ceil_div(run, K_TILE)
+    return run % HALF_K_TILE != 0 && loaded_row_bytes(size) == K_TILE_BYTES
+               ? 1.0 / (double)ceil_div(run, HALF_K_TILE)
                : 0;
 }
 
@@ -305,11 +304,11 @@ static double mma_sync_time(const double *c, const cb_context *card, const produ
                             const matmul_plan *plan) {
     const double outputs = plan->height * plan->width,
                  bytes = (plan->height + plan->width) * K_TILE_BYTES,
-                 k_tiles = (double)ceil_div(ceil_div(size->k, K_TILE_BYTES / 2), plan->splits);
+                 k_tiles = (double)ceil_div(ceil_div(size->k, HALF_K_TILE), plan->splits);
     const double tiles = (double)ceil_div(size->a.extent, plan->height) *
                          (double)ceil_div(size->b.extent, plan->width) * (double)matrices_of(size),
                  per_sm = ceil(tiles * plan->splits / card->sm_count);
-    const double lap = OVERLAPPED(c[WARPS_CYCLE] * outputs * K_TILE_BYTES / 2 / plan->product_rate +
+    const double lap = OVERLAPPED(c[WARPS_CYCLE] * outputs * HALF_K_TILE / plan->product_rate +
                                       c[WARPS_PER_FRAGMENT_BYTE] * fragment_bytes(plan),
                                   c[WARPS_PER_STAGED_BYTE] * bytes, c[WARPS_PER_L2_BYTE] * bytes);
     const double blocks =

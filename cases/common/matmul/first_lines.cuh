@@ -23,7 +23,7 @@ struct first_lines {
 // `pitch` and `k` are in pairs of bytes.
 static inline first_lines first_lines_of(const void *first, int64_t pitch, const operand_size &of,
                                          int64_t k) {
-    constexpr int DEPTH = FIRST_K_TILES * K_TILE_BYTES / 2;
+    constexpr int DEPTH = FIRST_K_TILES * HALF_K_TILE;
     constexpr int64_t LINE = L2_LINE_BYTES;
     const int run = of.is_k_major ? FIRST_K_TILES : DEPTH;
     const int64_t runs = of.is_k_major ? of.extent : ceil_div(of.extent, STRIP);

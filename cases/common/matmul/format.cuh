@@ -18,5 +18,3 @@ struct format {
         wgmma_of_width<WIDTH, M_K_MAJOR, N_K_MAJOR, INPUT>(sums, m, n, accumulate);
     }
 };
-
-constexpr int HALF_K_TILE = format<CB_BF16>::K_TILE;

@@ -51,7 +51,7 @@ tile_grid_size grid_of(const product_size *size, const matmul_plan *plan) {
         .b = deal_rows(&size->b, plan->is_swapped ? plan->height : plan->width,
                        !plan->is_swapped && size->menu == EVERY_TILE),
         .cluster = plan->pairing ? 2 : 1,
-        .k_tiles = (int)ceil_div(size->k, K_TILE_BYTES / 2)};
+        .k_tiles = (int)ceil_div(size->k, HALF_K_TILE)};
     if (size->menu == GROUPED_TILES)
         grid.a.narrow = (int)round_up(plan->width * 3 / 4, WIDTH_STEP);
     grid.a_units = plan->pairing == MULTICAST_B ? (grid.a.count + 1) / 2 : grid.a.count;
@@ -88,7 +88,7 @@ cb_status check_plan(const product_size *size, const matmul_plan *plan) {
                       plan->width);
     if (parts_of_k(plan) > 1 && !may_split(size))
         return refuse(CB_UNSUPPORTED, "this kind of product cannot be split along K");
-    if (parts_of_k(plan) != even_splits(ceil_div(size->k, K_TILE_BYTES / 2), parts_of_k(plan)))
+    if (parts_of_k(plan) != even_splits(ceil_div(size->k, HALF_K_TILE), parts_of_k(plan)))
         return refuse(CB_UNSUPPORTED, "k=%lld cannot be split into %d parts", (long long)size->k,
                       parts_of_k(plan));
     if (plan->pairing == HALVES_OF_K &&
@@ -160,11 +160,11 @@ int blocks_per_sm(const cb_context *card, int64_t tiles_per_sm) {
 // It pays for a tall product with a short K, on a card of slower memory. With fewer columns or a
 // longer epilogue the SM is the limit, and with more columns the latency of the loads.
 int launched_blocks(const cb_context *card, const product_size *size, const matmul_plan *plan) {
-    enum { K_TILE = K_TILE_BYTES / 2 };
     const bool only_stores = size->menu == EVERY_TILE && size->store == ROUNDED_BY_TMA &&
                              !size->reads_output && !size->is_smooth && size->matrices <= 1,
-               is_bound_by_dram = has_smaller_l2(card) && only_stores && size->k <= 2 * K_TILE &&
-                                  size->b.extent > 2 * STRIP && size->b.extent <= 16 * STRIP;
+               is_bound_by_dram = has_smaller_l2(card) && only_stores &&
+                                  size->k <= 2 * HALF_K_TILE && size->b.extent > 2 * STRIP &&
+                                  size->b.extent <= 16 * STRIP;
     if (!is_bound_by_dram)
         return plan->blocks;
     const tile_grid_size grid = grid_of(size, plan);
@@ -279,7 +279,7 @@ static void list_warp_tiles(const listing *to) {
             list_fillings(to, plan,
                           ceil_div(to->size->a.extent, plan.height) *
                               ceil_div(to->size->b.extent, plan.width),
-                          ceil_div(to->size->k, K_TILE_BYTES / 2));
+                          ceil_div(to->size->k, HALF_K_TILE));
     }
 }
 

@@ -9,6 +9,7 @@ BEGIN_C
 // any multiple of 8 as its N.
 enum {
     K_TILE_BYTES = 128,
+    HALF_K_TILE = K_TILE_BYTES / 2, // its values, in bf16 or fp16
     L2_LINE_BYTES = 128,
     STRIP = 64,
     WIDTH_STEP = 8,

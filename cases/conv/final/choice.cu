@@ -15,7 +15,6 @@ static bool is_within_tma_range(const cb_context *context, const conv_problem &j
 
 // The windows go to the wgmma engine if they can, or else to the mma.sync one, or to neither.
 product_size size_of(const cb_context *context, const conv_problem &job) {
-    constexpr int K_TILE = K_TILE_BYTES / sizeof(bf16);
     const bool by_tma = is_within_tma_range(context, job) && has_whole_chunks(job) &&
                         suits_pixel_map(job.down) && suits_pixel_map(job.across),
                by_cp_async =
@@ -28,7 +27,7 @@ product_size size_of(const cb_context *context, const conv_problem &job) {
                   .alignment = alignment,
                   .is_gathered = !(by_tma && is_plain_product(job))},
             .b = {.extent = job.filters, .is_k_major = true, .alignment = alignment},
-            .k = pads_taps ? job.down.taps * job.across.taps * round_up(job.channels, K_TILE)
+            .k = pads_taps ? job.down.taps * job.across.taps * round_up(job.channels, HALF_K_TILE)
                            : job.depth,
             .input_bytes = (inputs + (double)job.filters * (double)job.depth) * sizeof(bf16),
             .store = store_path_for(job.out, job.type),

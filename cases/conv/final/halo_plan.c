@@ -1,6 +1,6 @@
 #include "conv/final/halo_plan.h"
 
-enum { K_TILE = K_TILE_BYTES / 2, K_STEP = 16, LARGEST_BOX = 256, MOST_ROWS = 32 };
+enum { K_TILE = HALF_K_TILE, K_STEP = 16, LARGEST_BOX = 256, MOST_ROWS = 32 };
 
 static int halo_of(tap_runs runs) {
     return (runs.span - 1) * runs.shift;
